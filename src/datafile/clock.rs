@@ -25,7 +25,7 @@ impl<'a> Numbers<'a> {
         Self { sheet, column, mark: format.decimal }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn read(&mut self, text: &[u8]) -> Result<Decimal, Fault> {
         Decimal::plain(text, self.mark).map_or_else(|| self.read_any(text), Ok)
     }
@@ -80,7 +80,7 @@ impl<'a> Clock<'a> {
         Ok(Self::Numeric(Numbers::new(sheet, column, format), unit))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn read(&mut self, text: &[u8]) -> Result<i128, Fault> {
         match self {
             Self::Numeric(numbers, unit) => nanoseconds(numbers.read(text)?, *unit)
@@ -115,7 +115,7 @@ impl<'a> Clock<'a> {
 }
 
 /// A spreadsheet counts days in decimal fractions, which miss whole seconds by a little.
-#[inline]
+#[inline(always)]
 fn nanoseconds(number: Decimal, unit: TimeUnit) -> Option<i128> {
     let (exact, second) = (number.times(unit.length().0)?, i128::from(SECOND));
     Some(if unit == TimeUnit::Days { exact.checked_add(second / 2)?.div_euclid(second) * second } else { exact })

@@ -35,21 +35,22 @@ impl Decimal {
     }
 
     /// Bare digits around at most one `mark`: what nearly every row of a trace holds, read without ado.
-    #[inline]
+    #[inline(always)]
     pub(super) fn plain(text: &[u8], mark: Option<DecimalMark>) -> Option<Self> {
         let (whole, fraction) = mark.map_or((text, &[][..]), |mark| split_at_mark(text, mark));
         if whole.is_empty() || whole.len() + fraction.len() > 19 {
             return None;
         }
-        let append = |sum: u64, byte: &u8| byte.is_ascii_digit().then(|| sum * 10 + u64::from(byte - b'0'));
-        let digits = fraction.iter().try_fold(whole.iter().try_fold(0, append)?, append)?;
+        let digits = append_digits(append_digits(0, whole)?, fraction)?;
         Some(Self { digits: digits.into(), exponent: -(fraction.len() as i32) })
     }
 
     /// The number times `factor`, without its fraction.
-    #[inline]
+    #[inline(always)]
     pub(super) fn times(self, factor: u64) -> Option<i128> {
-        let product = self.digits.checked_mul(factor.into())?;
+        // The usual number fits in 64 bits, and its product then needs no check.
+        let short = u64::try_from(self.digits).ok().map(|digits| u128::from(digits) * u128::from(factor));
+        let product = short.map_or_else(|| self.digits.checked_mul(factor.into()), |short| short.try_into().ok())?;
         match self.exponent {
             0 => Some(product),
             1.. => product.checked_mul(10i128.checked_pow(self.exponent.unsigned_abs())?),
@@ -67,6 +68,22 @@ impl Decimal {
         let power = 10f64.powi(self.exponent.abs());
         if self.exponent < 0 { self.digits as f64 / power } else { self.digits as f64 * power }
     }
+}
+
+/// The number whose digits are those of `number` and then `text`. Eight are read at once, each pair of neighbours
+/// being joined by one multiplication (Lemire, "Number parsing at a gigabyte per second", 2021).
+#[inline(always)]
+fn append_digits(number: u64, text: &[u8]) -> Option<u64> {
+    const ONES: u64 = u64::MAX / 0xff;
+    let (eights, rest) = text.as_chunks();
+    let number = eights.iter().try_fold(number, |number, &eight| {
+        let digits = u64::from_le_bytes(eight) ^ (ONES * u64::from(b'0'));
+        let pairs = (digits.wrapping_mul(1 + (10 << 8)) >> 8) & 0x00ff_00ff_00ff_00ff;
+        let fours = (pairs.wrapping_mul(1 + (100 << 16)) >> 16) & 0x0000_ffff_0000_ffff;
+        let are_digits = (digits | digits.wrapping_add(ONES * 6)) & (ONES * 0xf0) == 0;
+        are_digits.then(|| number * 100_000_000 + (fours.wrapping_mul(1 + (10_000 << 32)) >> 32))
+    })?;
+    rest.iter().try_fold(number, |number, byte| byte.is_ascii_digit().then(|| number * 10 + u64::from(byte - b'0')))
 }
 
 #[inline]
@@ -101,6 +118,17 @@ mod tests {
         assert_eq!((value("0,234", Point), value("12,5", Point)), (None, None));
         assert_eq!((value("-9.4E+01", Point), value(".5", Point)), (Some(-94.0), Some(0.5)));
         assert_eq!([".", "", "NaN", "1e", "1 2"].map(|text| value(text, Point)), [None; 5]);
+    }
+
+    #[test]
+    fn a_plain_number_has_nothing_but_digits() {
+        assert_eq!(append_digits(0, b"9876543210123456789"), Some(9_876_543_210_123_456_789));
+        for (place, byte) in (0..11).flat_map(|place| (0..=u8::MAX).map(move |byte| (place, byte))) {
+            let mut text = *b"90817263545";
+            text[place] = byte;
+            let expected = str::from_utf8(&text).ok().filter(|_| byte != b'+').and_then(|text| text.parse().ok());
+            assert_eq!(append_digits(0, &text), expected);
+        }
     }
 
     #[test]

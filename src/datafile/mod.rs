@@ -3,6 +3,7 @@
 mod calendar;
 mod clock;
 mod decimal;
+mod distinct;
 mod header;
 mod ops;
 mod preview;
@@ -17,7 +18,7 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::scenario::{Op, Problem, SeriesFile, TraceFile};
-use crate::units::Time;
+use crate::units::{Texts, Time};
 
 pub(crate) use clock::{is_date, is_number, unit_in_name, unix_unit};
 pub(crate) use header::{simplified, words};
@@ -113,7 +114,7 @@ pub struct TraceColumn {
     /// The field: `key` for the column of keys.
     pub field: String,
     /// Its distinct values, in key order.
-    pub values: Arc<[Box<str>]>,
+    pub values: Arc<Texts>,
     /// Each row's place among them.
-    pub ranks: Vec<u32>,
+    pub ranks: Arc<Vec<u32>>,
 }

@@ -30,8 +30,8 @@ impl Timeline {
 
     /// The earliest time as it was pushed, all times in order and counted from it, and that order.
     pub(super) fn finish(self) -> (i128, Vec<Time>, RowOrder) {
-        let order = RowOrder::of(&self.times);
-        let mut times = order.apply(self.times);
+        let mut times = self.times;
+        let order = RowOrder::sort(&mut times);
         let earliest = times.first().copied().unwrap_or_default();
         for time in &mut times {
             *time = *time - earliest;
@@ -40,28 +40,40 @@ impl Timeline {
     }
 }
 
-/// The rows of the file in order of time, or nothing if they are so already.
-pub(super) struct RowOrder(Option<Vec<u32>>);
+/// How the rows of the file are put in order of time.
+pub(super) struct RowOrder {
+    is_reversed: bool,
+    /// The rows in order, unless they are so already, once reversed.
+    rows: Option<Vec<u32>>,
+}
 
 impl RowOrder {
     /// Rows that share a time keep the order of the file, or its reverse if the file is newest first.
-    fn of(times: &[Time]) -> Self {
+    fn sort(times: &mut [Time]) -> Self {
+        let balance = || times.windows(2).map(|pair| pair[1].cmp(&pair[0]) as i64).sum::<i64>();
+        let is_reversed = times.last() < times.first() && balance() < 0;
+        if is_reversed {
+            times.reverse();
+        }
         if times.is_sorted() {
-            return Self(None);
+            return Self { is_reversed, rows: None };
         }
         let mut rows: Vec<_> = (0..times.len() as u32).collect();
-        let balance: i64 = times.windows(2).map(|pair| pair[1].cmp(&pair[0]) as i64).sum();
-        if balance < 0 && times.last() < times.first() {
-            rows.reverse();
+        if !sort_if_nearly_sorted(times, &mut rows) {
+            let mut timed: Vec<_> = times.iter().zip(&rows).map(|(time, &row)| (time.0, row)).collect();
+            timed.sort_unstable_by_key(|&(time, row)| u128::from(time) << 32 | u128::from(row));
+            for (place, (time, row)) in timed.into_iter().enumerate() {
+                (times[place], rows[place]) = (Time(time), row);
+            }
         }
-        if !sort_if_nearly_sorted(&mut rows, times) {
-            rows.sort_by_key(|&row| times[row as usize]);
-        }
-        Self(Some(rows))
+        Self { is_reversed, rows: Some(rows) }
     }
 
-    pub(super) fn apply<T: Copy>(&self, column: Vec<T>) -> Vec<T> {
-        match &self.0 {
+    pub(super) fn apply<T: Copy>(&self, mut column: Vec<T>) -> Vec<T> {
+        if self.is_reversed {
+            column.reverse();
+        }
+        match &self.rows {
             Some(rows) => rows.iter().map(|&row| column[row as usize]).collect(),
             None => column,
         }
@@ -69,17 +81,17 @@ impl RowOrder {
 }
 
 /// An insertion sort, which is the fastest for a log that is a little out of order. It gives up on anything worse.
-fn sort_if_nearly_sorted(rows: &mut [u32], times: &[Time]) -> bool {
+fn sort_if_nearly_sorted(times: &mut [Time], rows: &mut [u32]) -> bool {
     const MOVES_PER_ROW: usize = 32;
     let mut moves = 0;
-    for next in 1..rows.len() {
-        let row = rows[next];
+    for next in 1..times.len() {
+        let (time, row) = (times[next], rows[next]);
         let mut place = next;
-        while place > 0 && times[rows[place - 1] as usize] > times[row as usize] {
-            rows[place] = rows[place - 1];
+        while place > 0 && times[place - 1] > time {
+            (times[place], rows[place]) = (times[place - 1], rows[place - 1]);
             place -= 1;
         }
-        rows[place] = row;
+        (times[place], rows[place]) = (time, row);
         moves += next - place;
         if moves > MOVES_PER_ROW * (next + 10_000) {
             return false;

@@ -5,7 +5,7 @@ use super::header::{Column, Wanted};
 use super::ops::OpWords;
 use super::ranks::Ranks;
 use super::sheet::{Fault, Rows, Sheet};
-use super::text::Checksum;
+use super::text::{Checksum, quoted};
 use super::timeline::Timeline;
 use super::{Trace, TraceColumn};
 use crate::scenario::{KeyOrder, Op, Problem, TraceFile};
@@ -27,7 +27,7 @@ pub(super) fn read(spec: &TraceFile) -> Result<(Trace, Checksum), Problem> {
     while rows.advance()? {
         reader.add(&rows)?;
     }
-    Ok((reader.finish(spec.tick), rows.checksum()))
+    Ok((reader.finish(&sheet, spec.tick)?, rows.checksum()))
 }
 
 /// The columns, in the order in which [`Reader::new`] takes them.
@@ -71,12 +71,15 @@ impl<'a> Reader<'a> {
         let names = spec.key.iter().map(|_| KEY).chain(spec.fields.keys().map(String::as_str));
         let field = |(name, column)| {
             let is_key = name == KEY;
-            Field { name, is_key, column, ranks: Ranks::new(if is_key { spec.key_order } else { KeyOrder::Text }) }
+            let ranks = Ranks::new(if is_key { spec.key_order } else { KeyOrder::Text });
+            let ranks = ranks.map_err(|error| sheet.problem("file", &format!("cannot be read: {error}")))?;
+            Ok(Field { name, is_key, column, ranks })
         };
+        let fields = names.zip(columns).map(field).collect::<Result<_, Problem>>()?;
         let mut clock = first_row.read(time, |text| Clock::new(sheet, time, &spec.format, text))?;
         let timeline = Timeline::new(first_row.read(time, |text| clock.read(text))?, MAX_ROWS);
         let written_step = clock.step(first_row.cell(time));
-        Ok(Self { time, clock, written_step, timeline, ops, counts, fields: names.zip(columns).map(field).collect() })
+        Ok(Self { time, clock, written_step, timeline, ops, counts, fields })
     }
 
     #[inline]
@@ -97,19 +100,20 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn finish(self, tick: Option<Time>) -> Trace {
+    fn finish(self, sheet: &Sheet, tick: Option<Time>) -> Result<Trace, Problem> {
         let (_, times, order) = self.timeline.finish();
         let column = |field: Field| {
-            let (values, ranks) = field.ranks.finish();
-            TraceColumn { field: field.name.to_owned(), values, ranks: order.apply(ranks) }
+            let too_many = format!("is past the limit of 2 GiB of distinct values in {}", quoted(&field.column.name));
+            let (values, ranks) = field.ranks.finish().ok_or_else(|| sheet.problem("file", &too_many))?;
+            Ok(TraceColumn { field: field.name.to_owned(), values: values.into(), ranks: order.apply(ranks).into() })
         };
-        Trace {
+        Ok(Trace {
             tick: tick.unwrap_or_else(|| find_tick(&times, self.written_step)),
             times,
-            columns: self.fields.into_iter().map(column).collect(),
+            columns: self.fields.into_iter().map(column).collect::<Result<_, Problem>>()?,
             ops: self.ops.map(|(.., ops)| order.apply(ops)),
             counts: self.counts.map(|(.., counts)| order.apply(counts)),
-        }
+        })
     }
 }
 

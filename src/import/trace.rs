@@ -63,7 +63,7 @@ fn propose_ops(settings: &mut Settings, trace: &Trace) -> Result<(), ImportError
         return Err(error.help("name the right column with `--set op=COLUMN`"));
     }
     let given = settings.spec::<TraceFile>()?.ops;
-    for word in all.iter().filter(|word| usual_op(word).is_none() && !given.contains_key(&***word)) {
+    for word in all.iter().filter(|word| usual_op(word).is_none() && !given.contains_key(*word)) {
         let meaning = match words(word).iter().find_map(|part| usual_op(part)) {
             Some(Op::Insert) => "insert",
             Some(Op::Update) => "update",
@@ -72,7 +72,7 @@ fn propose_ops(settings: &mut Settings, trace: &Trace) -> Result<(), ImportError
             _ => "read",
         };
         settings.add_entry("ops", word, meaning.into(), Some("guess"));
-        settings.notes.push(format!("the operation {} is replayed as `{meaning}`, a guess", quoted(&**word)));
+        settings.notes.push(format!("the operation {} is replayed as `{meaning}`, a guess", quoted(word)));
     }
     Ok(())
 }

@@ -44,7 +44,8 @@ fn idle_stream(stream: &Stream, plan: &Plan) -> Option<Problem> {
 fn slashes(table: &Table, declared: &scenario::Table, plan: &Plan) -> impl Iterator<Item = Problem> {
     let why =
         "a slash separates the parts of a path, so tools that address an entity by its path cannot tell them apart";
-    let has_slash = |field: usize| matches!(&table.fields[field].spelling, Spelling::Listed { values, .. } if values.iter().any(|value| value.contains('/')));
+    let has_slash =
+        |field: usize| matches!(&table.fields[field].spelling, Spelling::Listed { values, .. } if values.contain('/'));
     let in_values = plan.schema.keyspace(table.own_keyspace()).layout.fields().any(has_slash);
     let in_key = in_values || declared.key.as_ref().is_some_and(|key| key.contains('/'));
     let kind = table.name.contains('/').then(|| Problem::here("a kind's name should not contain `/`").help(why));

@@ -123,7 +123,7 @@ fn value(literal: &Literal, field: &Field, end: End) -> Checked<Value> {
             if is_allowed { Ok(Value::Fixed(nearest as u64)) } else { Err(outside()) }
         }
         (Spelling::Listed { values, .. }, _) => {
-            let place = values.iter().position(|value| **value == text);
+            let place = values.iter().position(|value| value == text);
             Ok(Value::Fixed(place.ok_or_else(|| Problem::unknown(&[""; 0], "value", &text, values.iter()))? as u64))
         }
         _ => Err(Problem::here(format!("the values of `{}` are random and cannot be named", field.name))

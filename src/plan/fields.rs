@@ -193,6 +193,6 @@ fn choice(
         return Err(Problem::at(&["values", &pair[1].to_string()], format!("`{}` is listed twice", values[pair[1]])));
     }
     let generator = skewed(Skew::weighted(&order.iter().map(|&place| weight(place)).collect::<Vec<_>>()));
-    let values = order.iter().map(|&place| values[place].as_str().into()).collect();
+    let values = Arc::new(order.iter().map(|&place| &values[place]).collect());
     Ok((generator, Spelling::Listed { values, fixed_order: false }, count - 1))
 }

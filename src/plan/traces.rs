@@ -7,7 +7,7 @@ use super::declared::DeclaredStream;
 use super::{Checked, require};
 use crate::datafile::TraceColumn;
 use crate::scenario::{KeyOrder, Problem, Scenario};
-use crate::units::Time;
+use crate::units::{Texts, Time};
 use crate::workload::Replay;
 
 const LONGEST_TRACE: Time = Time::from_secs(10 * 366 * 86_400);
@@ -53,11 +53,11 @@ pub struct TracedField<'t> {
 
 impl TracedField<'_> {
     /// The distinct values of all the columns, in key order.
-    pub fn values(&self) -> Arc<[Box<str>]> {
+    pub fn values(&self) -> Arc<Texts> {
         if let [column] = self.columns[..] {
             return column.values.clone();
         }
-        let mut values: Vec<Box<str>> = self.columns.iter().flat_map(|column| column.values.iter().cloned()).collect();
+        let mut values: Vec<&str> = self.columns.iter().flat_map(|column| column.values.iter()).collect();
         // Whole numbers settle what a float cannot tell apart.
         let number = |text: &str| (text.parse::<f64>().unwrap_or(0.0), text.parse::<i128>().unwrap_or(0));
         let by_value = |left: &str, right: &str| {
@@ -65,16 +65,16 @@ impl TracedField<'_> {
         };
         values.sort_by(|left, right| by_value(left, right).unwrap_or(Ordering::Equal).then(left.cmp(right)));
         values.dedup();
-        values.into()
+        Arc::new(values.into_iter().collect())
     }
 }
 
 /// Each row's value in `column`, as its place among a field's `values`.
-pub fn ranks_among(column: &TraceColumn, values: &Arc<[Box<str>]>) -> Arc<[u32]> {
+pub fn ranks_among(column: &TraceColumn, values: &Arc<Texts>) -> Arc<Vec<u32>> {
     if Arc::ptr_eq(&column.values, values) {
-        return column.ranks.as_slice().into();
+        return column.ranks.clone();
     }
-    let places: foldhash::HashMap<&str, u32> = values.iter().map(|value| &**value).zip(0..).collect();
-    let renamed: Vec<u32> = column.values.iter().map(|value| places.get(&**value).copied().unwrap_or(0)).collect();
-    column.ranks.iter().map(|&rank| renamed[rank as usize]).collect()
+    let places: foldhash::HashMap<&str, u32> = values.iter().zip(0..).collect();
+    let renamed: Vec<u32> = column.values.iter().map(|value| places.get(value).copied().unwrap_or(0)).collect();
+    Arc::new(column.ranks.iter().map(|&rank| renamed[rank as usize]).collect())
 }

@@ -41,12 +41,13 @@ pub enum Bound {
         max: Option<Value>,
     },
     /// The value in each row of a trace.
-    Traced(Arc<[u32]>),
+    Traced(Arc<Vec<u32>>),
 }
 
 impl Bound {
     /// The value for parallel call number `lane` of a request, or none if the field draws its own.
     /// `bits` chooses within a range.
+    #[inline(always)]
     pub fn value(&self, field: &Field, now: Moment, lane: u64, trace_row: usize, bits: u64) -> Option<u64> {
         match self {
             Self::Any => None,

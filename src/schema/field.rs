@@ -51,7 +51,7 @@ pub enum Generator {
     /// As often as each value occurs in a trace.
     Observed {
         seed: Seed,
-        values: Arc<[u32]>,
+        values: Arc<Vec<u32>>,
     },
     Timestamp {
         seed: Seed,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::Clock;
-use crate::units::Time;
+use crate::units::{Texts, Time};
 
 const BASE_62: &[u8] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 const CROCKFORD_BASE_32: &[u8] = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ";
@@ -28,7 +28,7 @@ pub enum Spelling {
     Timestamp(Clock),
     /// The values in their own order. `fixed_order` keeps that order even where a key is text.
     Listed {
-        values: Arc<[Box<str>]>,
+        values: Arc<Texts>,
         fixed_order: bool,
     },
 }

@@ -5,6 +5,7 @@ mod ids;
 mod key;
 mod share;
 mod text;
+mod texts;
 mod time;
 
 pub use bytes::Bytes;
@@ -13,4 +14,5 @@ pub use key::Key;
 pub use share::Share;
 pub use text::ParseError;
 pub(crate) use text::{deserialize_text, written_as_text};
+pub use texts::Texts;
 pub use time::Time;

@@ -38,7 +38,7 @@ fn series(content: &str, more_settings: &str) -> Result<Vec<(f64, f64)>, Problem
 }
 
 fn keys(trace: &Trace) -> Vec<&str> {
-    trace.columns[0].ranks.iter().map(|&rank| &*trace.columns[0].values[rank as usize]).collect()
+    trace.columns[0].ranks.iter().map(|&rank| &trace.columns[0].values[rank as usize]).collect()
 }
 
 fn seconds(trace: &Trace) -> Vec<f64> {
@@ -101,7 +101,7 @@ fn rows_are_sorted_and_those_at_one_time_keep_their_sequence() {
 
 #[test]
 fn keys_sort_as_text_unless_they_are_said_to_be_numbers() {
-    let ranks = |order| trace("time,key\n0,9\n1,10\n", order).unwrap().columns[0].ranks.clone();
+    let ranks = |order| trace("time,key\n0,9\n1,10\n", order).unwrap().columns[0].ranks.to_vec();
     assert_eq!(ranks("time_unit = 's'"), [1, 0]);
     assert_eq!(ranks("time_unit = 's'\nkey_order = 'numeric'"), [0, 1]);
 }
@@ -235,4 +235,12 @@ fn a_series_refuses_what_is_not_one_rate_at_a_time() {
     assert_refused(series("time,value\n0,1\n1,2\n0,3\n", "time_unit = 's'"), "time", "lines 2 and 4");
     assert_refused(series("time,value\n0,1\n1,-2\n", "time_unit = 's'"), "value", "line 3");
     assert_refused(series("time,value\n0,1\n1,#N/A\n", "time_unit = 's'"), "file", "line 3");
+}
+
+#[test]
+fn keys_that_are_not_utf8_are_escaped_and_stay_apart() {
+    // End to end, the first two would be a valid letter.
+    let read = trace(b"time,key\n0,a\xc3\n1,\xa9\n2,b\n3,\xa9\n", "time_unit = 's'").unwrap();
+    assert_eq!(keys(&read), [r"a\xc3", r"\xa9", "b", r"\xa9"]);
+    assert_eq!(*read.columns[0].ranks, [0, 2, 1, 2]);
 }
