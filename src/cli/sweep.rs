@@ -9,7 +9,7 @@ use super::study::{TALLY_HEADER, conduct, open_folder, tally_cells, write_report
 use super::terminal::{self, Page};
 use crate::plan::Context;
 use crate::report::{self, Folder};
-use crate::study::{Point, Progress, Shard, StudyFile, Sweep, Vary, locate_in_study};
+use crate::study::{MODEL_VERSION, Point, Progress, Shard, StudyFile, Sweep, Vary, locate_in_study};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -67,6 +67,11 @@ impl Args {
             (None, _) => whole(tempfile::tempdir().map_err(|error| Error::System(error.to_string()))?.path())?,
         };
         write_report(folder.as_ref(), &sweep, report::sweep, "sweep.json")?;
+        if sweep.model_version != MODEL_VERSION {
+            terminal::note(
+                "These runs were made by an earlier version of the model. To run them anew, choose another folder with -o.",
+            );
+        }
         if sweep.errors > 0 {
             terminal::note(format!("{} runs ended in an error. The last column of runs.csv says why.", sweep.errors));
         }

@@ -10,6 +10,8 @@ use crate::study::{Level, Tally};
 pub struct Sweep {
     /// A title.
     pub name: String,
+    /// The [version of the model](super::MODEL_VERSION) that made its runs.
+    pub model_version: u32,
     /// What was varied.
     pub parameters: Vec<Parameter>,
     /// Whether the points are a Latin hypercube and not a full grid.
@@ -34,9 +36,10 @@ impl Sweep {
     /// More points than a chart can show apart. It keeps memory from growing with the grid.
     pub const MOST_POINTS: usize = 2500;
 
-    pub(super) fn empty(name: &str, parameters: Vec<Parameter>, design: &Design) -> Self {
+    pub(super) fn empty(name: &str, model_version: u32, parameters: Vec<Parameter>, design: &Design) -> Self {
         Self {
             name: name.to_owned(),
+            model_version,
             parameters,
             sampled: design.samples.is_some(),
             replications: design.replications,

@@ -15,15 +15,15 @@ use crate::study::StudyError;
 use crate::study::runner::Batch;
 
 /// Raise this whenever a change to the simulator gives any scenario and seed another result.
-/// A sweep's folder records it, and takes no runs from any other.
-pub const MODEL_VERSION: u32 = 1;
+/// A sweep's folder records it. Any later version reads the folder, but only the same adds runs to it.
+pub const MODEL_VERSION: u32 = 2;
 
 const FILE: &str = "study.json";
 
 /// The content of `study.json`. It names no path, so that machines may mount the study anywhere.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Identity {
-    model_version: u32,
+    pub model_version: u32,
     parameters: Vec<String>,
     points: usize,
     replications: usize,
@@ -35,17 +35,22 @@ pub struct Identity {
 }
 
 impl Identity {
-    /// Compiles every point, and so finds any error in the input before the first run.
-    pub fn of(grid: &Grid, batch: &Batch) -> Result<Self, Diagnostic> {
+    /// As the version that began `folder` would have it. It compiles every point, and so finds any error in the
+    /// input before the first run.
+    pub fn of(grid: &Grid, batch: &Batch, folder: &Path) -> Result<Self, Diagnostic> {
+        let stored = fs::read(folder.join(FILE)).ok().and_then(|stored| serde_json::from_slice::<Self>(&stored).ok());
+        let model_version = stored.map_or(MODEL_VERSION, |stored| stored.model_version.min(MODEL_VERSION));
         let first = grid.setup(0);
         let seed = first.resolve()?.seed;
-        let checksum =
-            |point| Ok(checksum(point, &batch.prepare(&grid.setup(point), 0)?.scenario, first.file.folder()));
+        let checksum = |point| {
+            let scenario = batch.prepare(&grid.setup(point), 0)?.scenario;
+            Ok(checksum(point, &scenario, first.file.folder()))
+        };
         // Every point is tried even after an error, so that it is always the first that is reported.
         let add = |sum: Result<u64, Diagnostic>, next: Result<u64, _>| Ok(sum? + next?);
         let sum = (0..grid.points()).into_par_iter().map(checksum).reduce(|| Ok(0), add)?;
         Ok(Self {
-            model_version: MODEL_VERSION,
+            model_version,
             parameters: grid.parameters().into_iter().map(|parameter| parameter.path).collect(),
             points: grid.points(),
             replications: grid.replications,
@@ -86,7 +91,7 @@ impl Identity {
 
     fn difference(&self, other: &Self) -> Option<&'static str> {
         let checks = [
-            (self.model_version != other.model_version, "it was made by another version of the model"),
+            (self.model_version != other.model_version, "it was made by a later version of the model"),
             (self.parameters != other.parameters, "it varies other parameters"),
             (self.points != other.points, "it has another number of points"),
             (self.replications != other.replications, "it has another number of replications"),

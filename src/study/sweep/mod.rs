@@ -36,8 +36,9 @@ impl Runner {
     /// Does whichever runs of `design` are not yet in `folder`, and writes its CSV files there.
     pub fn sweep(&self, setup: &Setup, design: &Design, folder: &Path) -> Result<Sweep, StudyError> {
         let grid = Grid::new(setup, design)?;
-        fill(&self.batch(), &grid, folder, Shard::WHOLE)?;
-        let mut sweep = Sweep::empty(design.name.as_deref().unwrap_or(setup.file.title()), grid.parameters(), design);
+        let (_, model_version) = fill(&self.batch(), &grid, folder, Shard::WHOLE)?;
+        let name = design.name.as_deref().unwrap_or(setup.file.title());
+        let mut sweep = Sweep::empty(name, model_version, grid.parameters(), design);
         summarise(&grid, folder, &mut sweep)?;
         Ok(sweep)
     }
@@ -50,17 +51,22 @@ impl Runner {
         folder: &Path,
         shard: Shard,
     ) -> Result<Progress, StudyError> {
-        fill(&self.batch(), &Grid::new(setup, design)?, folder, shard)
+        Ok(fill(&self.batch(), &Grid::new(setup, design)?, folder, shard)?.0)
     }
 }
 
-/// Adds the runs of `shard` that the folder lacks.
-fn fill(batch: &Batch, grid: &Grid, folder: &Path, shard: Shard) -> Result<Progress, StudyError> {
-    Identity::of(grid, batch)?.claim(folder)?;
+/// Adds the runs of `shard` that the folder lacks, and says which version of the model made the folder's runs.
+fn fill(batch: &Batch, grid: &Grid, folder: &Path, shard: Shard) -> Result<(Progress, u32), StudyError> {
+    let identity = Identity::of(grid, batch, folder)?;
+    identity.claim(folder)?;
     let journal = Journal::scan(&folder.join(JOURNAL), grid.runs())?;
     let share = shard.share_of(grid.runs());
     let missing = share.clone().filter(|&run| !journal.has(run));
     let planned = missing.clone().count();
+    if planned > 0 && identity.model_version != MODEL_VERSION {
+        let difference = "it was begun by an earlier version of the model, which alone can add the runs that it lacks";
+        return Err(StudyError::DifferentSweep { folder: folder.to_owned(), difference });
+    }
     let start = Progress { done: 0, planned, reused: share.count() - planned };
     batch.update(|progress| *progress = start);
     if planned > 0 {
@@ -68,7 +74,7 @@ fn fill(batch: &Batch, grid: &Grid, folder: &Path, shard: Shard) -> Result<Progr
         missing.par_bridge().try_for_each(|run| writer.append(run, simulate(batch, grid, run)?))?;
         writer.flush()?;
     }
-    Ok(Progress { done: planned, ..start })
+    Ok((Progress { done: planned, ..start }, identity.model_version))
 }
 
 /// A panic, as in somebody's new policy, costs one run and not the sweep.

@@ -117,8 +117,29 @@ fn a_folder_with_another_sweep_is_refused_and_left_as_it_was() {
         workspace.refuses(&format!("{other} -o out"), difference);
     }
     workspace.write("out/study.json", &workspace.read("out/study.json").replace("version\": ", "version\": 99"));
-    workspace.refuses(&format!("{SWEEP} -o out"), "another version of the model");
+    workspace.refuses(&format!("{SWEEP} -o out"), "a later version of the model");
     assert_eq!((workspace.read("out/runs.csv"), workspace.runs_done("out")), (runs, RUNS));
+}
+
+/// The files in `stored/model-1` were written by release 0.1.0.
+#[test]
+fn a_sweep_of_the_first_model_opens_whole_but_takes_no_new_runs() {
+    let workspace = Workspace::new();
+    let sweep = "sweep stored.toml --vary stream.ingest.rate=100,900 --replications 2 -o out";
+    let journal = include_str!("stored/model-1/journal.jsonl");
+    workspace.write("stored.toml", include_str!("stored/scenario.toml"));
+    workspace.write("out/study.json", include_str!("stored/model-1/study.json"));
+    workspace.write("out/journal/runs-a.jsonl", journal.split_once('\n').unwrap().1);
+    workspace.refuses(sweep, "begun by an earlier version");
+
+    workspace.write("out/journal/runs-a.jsonl", journal);
+    workspace.refuses(&sweep.replace("900", "800"), "its scenario or its values");
+    let notes = workspace.run(sweep).success().get_output().stderr.clone();
+    assert!(String::from_utf8(notes).unwrap().contains("made by an earlier version"));
+    assert_eq!(workspace.read("out/runs.csv"), include_str!("stored/model-1/runs.csv"));
+    assert_eq!(workspace.read("out/summary.csv"), include_str!("stored/model-1/summary.csv"));
+    assert_eq!(workspace.read("out/differences.csv"), include_str!("stored/model-1/differences.csv"));
+    assert!(workspace.path("out/sweep.html").exists());
 }
 
 #[test]
