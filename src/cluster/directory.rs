@@ -11,6 +11,8 @@ const SLOTS_PER_TABLET: usize = 8;
 pub struct Directory {
     /// The tablets in key order, with the last key of each.
     entries: Vec<(Key, TabletId)>,
+    /// The same with only the top half of each key, which settles nearly all lookups in half the memory.
+    tops: Vec<(u64, TabletId)>,
     slots: Vec<u32>,
     /// The slots divide only the keys between the first boundary and the last.
     origin: u64,
@@ -24,7 +26,8 @@ impl Directory {
         let width = top(entries[entries.len().saturating_sub(2)].0) - origin;
         let wanted = (entries.len() * SLOTS_PER_TABLET).next_power_of_two();
         let shift = (u64::BITS - width.leading_zeros()).saturating_sub(wanted.ilog2());
-        let mut directory = Self { entries, slots: Vec::new(), origin, shift };
+        let tops = entries.iter().map(|&(last, tablet)| (top(last), tablet)).collect();
+        let mut directory = Self { entries, tops, slots: Vec::new(), origin, shift };
         let mut first = 0;
         for slot in 0..(width >> shift) + 2 {
             while first + 1 < directory.entries.len() && directory.slot(directory.entries[first].0) < slot {
@@ -44,12 +47,12 @@ impl Directory {
     fn find(&self, key: Key) -> (usize, TabletId) {
         let slot = (self.slot(key) as usize).min(self.slots.len() - 1);
         let first = self.slots[slot] as usize;
-        let place = first + usize::from(self.entries[first].0 < key);
-        let (last, tablet) = self.entries[place];
-        if key <= last { (place, tablet) } else { self.search(slot, place, key) }
+        let place = first + usize::from(self.tops[first].0 < top(key));
+        let (last, tablet) = self.tops[place];
+        if top(key) < last { (place, tablet) } else { self.search(slot, place, key) }
     }
 
-    #[inline(never)]
+    #[cold]
     fn search(&self, slot: usize, from: usize, key: Key) -> (usize, TabletId) {
         let end = self.slots.get(slot + 1).map_or(self.entries.len(), |&next| next as usize);
         let place = from + self.entries[from..end].partition_point(|&(last, _)| last < key);
@@ -65,6 +68,13 @@ impl Directory {
     #[inline(always)]
     pub fn locate(&self, key: Key) -> TabletId {
         self.find(key).1
+    }
+
+    #[inline(always)]
+    pub fn locate_each(&self, keys: &[Key], tablets: &mut [TabletId]) {
+        for (tablet, &key) in tablets.iter_mut().zip(keys) {
+            *tablet = self.locate(key);
+        }
     }
 
     pub fn entries(&self) -> &[(Key, TabletId)] {

@@ -65,10 +65,15 @@ pub struct Router<'c> {
 }
 
 impl Router<'_> {
-    /// `is_alone` says that the call has no other part in this keyspace.
     #[inline(always)]
-    pub fn offer(&mut self, offer: Offer, visit: Visit, is_alone: bool) -> Part {
-        let mut part = self.route(offer.keys.first, visit, is_alone);
+    pub fn offer(&mut self, offer: Offer, visit: Visit) -> Part {
+        self.offer_to(self.directory.locate(offer.keys.first), offer, visit, false)
+    }
+
+    /// The same where the tablet is known. `is_alone` says that the call has no other part in this keyspace.
+    #[inline(always)]
+    pub fn offer_to(&mut self, tablet: TabletId, offer: Offer, visit: Visit, is_alone: bool) -> Part {
+        let mut part = self.route(tablet, offer.keys.first, visit, is_alone);
         part.work = Time(offer.work.0 + if part.leader == visit.place { offer.overhead.0 } else { 0 });
         let usage = &mut self.tablets[part.tablet.index()].usage;
         usage.work = usage.work.wrapping_add(part.work.0);
@@ -88,12 +93,12 @@ impl Router<'_> {
 
     /// Routes again a part whose work has already been offered.
     pub fn reroute(&mut self, part: &Part, visit: Visit) -> Part {
-        Part { work: part.work, skipping: part.skipping, ..self.route(part.key, visit, false) }
+        let routed = self.route(self.directory.locate(part.key), part.key, visit, false);
+        Part { work: part.work, skipping: part.skipping, ..routed }
     }
 
     #[inline(always)]
-    fn route(&mut self, key: Key, visit: Visit, is_alone: bool) -> Part {
-        let id = self.directory.locate(key);
+    fn route(&mut self, id: TabletId, key: Key, visit: Visit, is_alone: bool) -> Part {
         let tablet = &mut self.tablets[id.index()];
         let mut leader = visit.place;
         if !is_alone {

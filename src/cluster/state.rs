@@ -191,7 +191,17 @@ fn equal_shares(population: &Population, keyspace: KeyspaceId, count: u64) -> Ve
     let rows = [schema.tables[table].rows, population.known_rows(table)].into_iter().find(|&rows| rows > 0);
     let fair_share = KEYS_IN_ALL.0 / (schema.keyspaces.len() as u64).isqrt();
     let wanted = (count * KEYS_PER_SHARE).min(fair_share).max(count * KEYS_IN_ALL.1).min(KEYS_IN_ALL.0 * 16);
-    let keys = population.sample_keys(keyspace, rows.unwrap_or(IMAGINED_ROWS.max(count)), wanted);
-    let cuts = (1..count).map(|share| keys[(share * keys.len() as u64 / count) as usize]);
-    cuts.filter(|&cut| cut > keys[0]).collect()
+    let mut keys = population.sample_keys(keyspace, rows.unwrap_or(IMAGINED_ROWS.max(count)), wanted);
+    let mut ranks: Vec<usize> = (0..count).map(|share| (share * keys.len() as u64 / count) as usize).collect();
+    ranks.dedup();
+    select_ranks(&mut keys, &ranks, 0);
+    ranks.iter().map(|&rank| keys[rank]).filter(|&cut| cut > keys[0]).collect()
+}
+
+/// Puts the keys with these rising ranks where a sort would, which takes a fraction of its time. `keys[0]` has rank `first`.
+fn select_ranks(keys: &mut [Key], ranks: &[usize], first: usize) {
+    let (lower, [middle, higher @ ..]) = ranks.split_at(ranks.len() / 2) else { return };
+    let (below, _, above) = keys.select_nth_unstable(middle - first);
+    select_ranks(below, lower, first);
+    select_ranks(above, higher, middle + 1);
 }

@@ -15,6 +15,7 @@ const QUEUE_REACH: usize = 16;
 
 /// The time, the order of scheduling and the event, from the high bits down.
 type Entry = u128;
+const NONE: Entry = Entry::MAX;
 
 fn time_of(entry: Entry) -> Time {
     Time((entry >> 64) as u64)
@@ -25,24 +26,33 @@ fn time_of(entry: Entry) -> Time {
 /// Most events lie about one latency ahead, so they arrive nearly in order and need only a queue.
 /// The others go to a heap. In overload, far too many retries wait for one heap, so they are put in
 /// buckets by time, and each bucket is sorted into the queue when its turn comes.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Agenda {
-    queue: VecDeque<Entry>,
+    /// Those before `front` are over. A plain list is quicker to insert into than a ring.
+    queue: Vec<Entry>,
+    front: usize,
     heap: BinaryHeap<Reverse<Entry>>,
     buckets: VecDeque<Vec<Entry>>,
     /// The time of the first bucket, in buckets.
     first_bucket: u64,
-    /// The lowest entry of the queue and the heap, or the start of the first bucket.
-    first: Option<Entry>,
+    /// The lowest entry of the heap, or the start of the first bucket.
+    first_aside: Entry,
+    /// The same with the queue.
+    first: Entry,
     scheduled: u32,
 }
 
 impl Agenda {
+    pub fn new() -> Self {
+        let (queue, heap, buckets) = Default::default();
+        Self { queue, front: 0, heap, buckets, first_bucket: 0, first_aside: NONE, first: NONE, scheduled: 0 }
+    }
+
     #[inline]
     pub fn schedule(&mut self, time: Time, event: Event) {
         self.scheduled = self.scheduled.wrapping_add(1);
         let entry = (u128::from(time.0) << 64) | (u128::from(self.scheduled) << 32) | u128::from(event.pack());
-        self.first = Some(self.first.map_or(entry, |first| first.min(entry)));
+        self.first = self.first.min(entry);
         if !self.buckets.is_empty() || !self.join_queue(entry) {
             self.put_aside(entry);
         }
@@ -50,16 +60,20 @@ impl Agenda {
 
     #[inline(always)]
     fn join_queue(&mut self, entry: Entry) -> bool {
-        let mut place = self.queue.len();
-        if place > QUEUE_REACH && self.queue[place - QUEUE_REACH] > entry {
+        let mut place = self.queue.len() - self.front;
+        if place > QUEUE_REACH && self.queue[self.queue.len() - QUEUE_REACH] > entry {
             return false;
         }
-        self.queue.push_back(entry);
-        while place > 0 && self.queue[place - 1] > entry {
-            self.queue[place] = self.queue[place - 1];
+        if self.front > 4 * place + QUEUE_REACH {
+            self.queue.drain(..std::mem::take(&mut self.front));
+        }
+        self.queue.push(entry);
+        let queue = &mut self.queue[self.front..][..=place];
+        while place > 0 && queue[place - 1] > entry {
+            queue[place] = queue[place - 1];
             place -= 1;
         }
-        self.queue[place] = entry;
+        queue[place] = entry;
         true
     }
 
@@ -77,34 +91,45 @@ impl Agenda {
             }
             None => self.heap.push(Reverse(entry)),
         }
+        self.find_first_aside();
     }
 
     /// No event comes before this time.
     #[inline(always)]
     pub fn horizon(&self) -> Time {
-        self.first.map_or(Time::NEVER, time_of)
+        time_of(self.first)
     }
 
     /// The event at the horizon, if there is one just then. Otherwise the horizon moves on.
     #[inline]
     pub fn pop(&mut self) -> Option<Event> {
-        let first = self.first?;
-        let entry = match self.queue.pop_front_if(|&mut entry| entry == first) {
-            None if self.heap.peek() == Some(&Reverse(first)) => self.heap.pop().map(|entry| entry.0),
-            None => self.pour_bucket(),
-            queued => queued,
+        let entry = match self.queue.get(self.front) {
+            Some(&entry) if entry == self.first => {
+                self.front += 1;
+                Some(entry)
+            }
+            _ => self.pop_aside(),
         };
-        let bucket = (!self.buckets.is_empty()).then(|| u128::from(self.first_bucket) << (64 + BUCKET_BITS));
-        let lowest = |left: Option<Entry>, right: Option<Entry>| {
-            left.zip(right).map(|(left, right)| left.min(right)).or(left).or(right)
-        };
-        self.first = lowest(lowest(self.queue.front().copied(), self.heap.peek().map(|entry| entry.0)), bucket);
+        self.first = self.queue.get(self.front).map_or(self.first_aside, |&queued| queued.min(self.first_aside));
         entry.map(|entry| Event::unpack(entry as u32))
+    }
+
+    #[inline(never)]
+    fn pop_aside(&mut self) -> Option<Entry> {
+        let is_in_heap = self.heap.peek() == Some(&Reverse(self.first));
+        let entry = if is_in_heap { self.heap.pop().map(|entry| entry.0) } else { self.pour_bucket() };
+        self.find_first_aside();
+        entry
+    }
+
+    fn find_first_aside(&mut self) {
+        let bucket = if self.buckets.is_empty() { NONE } else { u128::from(self.first_bucket) << (64 + BUCKET_BITS) };
+        self.first_aside = self.heap.peek().map_or(bucket, |entry| entry.0.min(bucket));
     }
 
     /// The events that are in order and next to come.
     pub fn queued(&self) -> impl Iterator<Item = Event> {
-        self.queue.iter().map(|&entry| Event::unpack(entry as u32))
+        self.queue[self.front..].iter().map(|&entry| Event::unpack(entry as u32))
     }
 
     #[inline(never)]
@@ -115,7 +140,7 @@ impl Agenda {
         let short_key = |(place, &entry): (u64, &Entry)| (time_of(entry).0 << (64 - BUCKET_BITS)) | place;
         let mut order: Vec<u64> = (0..).zip(&entries).map(short_key).collect();
         order.sort_unstable();
-        self.heap.extend(self.queue.drain(..).map(Reverse));
+        self.heap.extend(self.queue.drain(..).skip(std::mem::take(&mut self.front)).map(Reverse));
         self.queue.extend(order.into_iter().map(|key| entries[key as u32 as usize]));
         None
     }
@@ -128,7 +153,7 @@ mod tests {
 
     #[test]
     fn events_come_by_time_and_then_in_the_order_of_scheduling() {
-        let mut agenda = Agenda::default();
+        let mut agenda = Agenda::new();
         let (mut now, mut scheduled, mut seen) = (Time::ZERO, 0, Vec::new());
         loop {
             for _ in (0..3).take_while(|_| scheduled < 30_000).collect::<Vec<_>>() {

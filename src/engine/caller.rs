@@ -9,6 +9,7 @@ use crate::cluster::{Part, ServiceTimes, Visit};
 use crate::plan::Plan;
 use crate::recording::{Delay, Failure};
 use crate::schema::Row;
+use crate::storage::Revision;
 use crate::units::Time;
 use crate::workload::{Action, Arrival, Point, Retrier, Scanner, Selector, Step};
 
@@ -29,7 +30,7 @@ pub struct Caller<'p> {
 }
 
 impl<'p> Caller<'p> {
-    pub fn new(step: &'p Step, suspect_after: Time, plan: &Plan, world: &World) -> Self {
+    pub fn new(step: &'p Step, suspect_after: Time, plan: &Plan, world: &World<'p>) -> Self {
         let scanner = match &step.action {
             Action::Scan(scan) => Some(Scanner::new(scan, step.seed.child("scan"), &world.storage)),
             _ => None,
@@ -52,26 +53,31 @@ impl<'p> Caller<'p> {
         &mut self.tallies[usize::from(offered >= world.warmup)]
     }
 
-    /// Settles all that must be the same in each attempt of a call whose rows have been chosen.
+    /// Makes a new call of the one in this slot.
+    #[inline(always)]
+    pub fn begin(&mut self, call: &mut Call, now: Time, world: &World) {
+        (call.failed_attempts, call.phase, call.blame.cause) = (0, Phase::Start, None);
+        call.deadline = now + self.step.client.deadline;
+        self.tally(call.offered, world).runs += 1;
+    }
+
+    /// The same, and settles all that must be the same in each attempt of a call whose rows have been chosen.
     #[inline(always)]
     pub fn prepare(&mut self, call: &mut Call, arrival: Arrival, quota: u64, world: &mut World) {
-        (call.failed_attempts, call.phase, call.blame.cause) = (0, Phase::Start, None);
-        call.deadline = arrival.time + self.step.client.deadline;
-        self.tally(call.offered, world).runs += 1;
+        self.begin(call, arrival.time, world);
         match &self.step.action {
             Action::Point(point) if point.edit().is_some() => {
-                call.revision = world.storage.reserve_revisions(point.table, call.rows.len(), arrival.time.into());
+                let number = world.storage.reserve_revisions(point.table, call.rows.len());
+                call.revision = Revision { number, time: arrival.time.into() };
             }
             Action::Scan(_) => self.choose_lanes(call, arrival, quota, world),
             _ => {}
         }
     }
 
-    pub fn begin_attempt(&mut self, call: &mut Call, now: Time) {
+    pub fn begin_retry(&mut self, call: &mut Call, now: Time) {
         call.deadline = now + self.step.client.deadline;
-        if call.failed_attempts > 0 {
-            self.retrier.begin_retry();
-        }
+        self.retrier.begin_retry();
     }
 
     /// Sends an attempt. `call.deadline` must be set.
@@ -112,7 +118,7 @@ impl<'p> Caller<'p> {
             parts_per_row,
             now,
             is_retry: call.failed_attempts > 0,
-            revision: call.revision,
+            revision: &|row| call.revision.nth(row),
         };
         self.routing.route(point, calls, world);
         let mut attempt = Attempt { counts: self.routing.counts(point, 0..rows.len()), ..call.attempt(now) };
@@ -131,11 +137,7 @@ impl<'p> Caller<'p> {
             (attempt.began, attempt.slowest) = (now, Served::default());
             let stage = staging.later.last().map(|leg| leg.stage);
             while let Some(leg) = staging.later.pop_if(|leg| Some(leg.stage) == stage) {
-                parts.push(world.cluster.router(leg.keyspace, now, is_retry).offer(
-                    leg.offer,
-                    next_visit(parts),
-                    false,
-                ));
+                parts.push(world.cluster.router(leg.keyspace, now, is_retry).offer(leg.offer, next_visit(parts)));
             }
         }
         for part in staging.held.drain(..) {
@@ -229,7 +231,8 @@ impl<'p> Caller<'p> {
     }
 
     fn retry_or_fail(&mut self, call: &mut Call, failure: Failure, at: Time, world: &World) -> Standing {
-        let backoff = self.retrier.backoff(call.failed_attempts + 1, self.tallies[0].runs + self.tallies[1].runs);
+        let backoff =
+            self.retrier.backoff(call.failed_attempts + 1, self.tallies[0].runs + self.tallies[1].runs);
         let tally = self.tally(call.offered, world);
         let Some(backoff) = backoff else {
             tally.failures += 1;
@@ -265,7 +268,7 @@ impl<'p> Caller<'p> {
     pub fn commit(&mut self, call: &Call, ending: &Ending, world: &mut World) {
         self.tally(call.offered, world).add_rows(ending.counts);
         match &self.step.action {
-            Action::Point(point) => write_rows(point, &call.rows, call.revision, &mut world.storage),
+            Action::Point(point) => write_rows(point, &call.rows, |row| call.revision.nth(row), &mut world.storage),
             _ => self.advance_cursors(call, world),
         }
     }

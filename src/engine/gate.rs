@@ -1,5 +1,7 @@
 //! What a call waits for in its entity groups: their locks, their rate of commits, and earlier commits.
 
+use std::ops::RangeInclusive;
+
 use smallvec::SmallVec;
 
 use super::call::{CallId, Phase, Standing};
@@ -10,8 +12,6 @@ use crate::recording::{Delay, Failure};
 use crate::units::Time;
 use crate::workload::{Action, Gate, Locking};
 
-type GroupList = SmallVec<[Group; 4]>;
-
 /// Why a call cannot be sent yet.
 enum Obstacle {
     Lock(Group),
@@ -20,11 +20,12 @@ enum Obstacle {
 }
 
 impl Engine<'_> {
-    /// None if the call may be sent now.
-    pub(super) fn wait_at_gate(&mut self, id: CallId, gate: &Gate, now: Time) -> Option<Standing> {
+    /// None if the call may be sent now. Each attempt is `allowed` so long.
+    #[inline(never)]
+    pub(super) fn wait_at_gate(&mut self, id: CallId, gate: &Gate, allowed: Time, now: Time) -> Option<Standing> {
         let call = &self.calls[id];
         let request = call.request?;
-        let since = call.deadline - self.plan.streams[call.stream as usize].steps[call.step as usize].client.deadline;
+        let since = call.deadline - allowed;
         let patience = call.deadline.min(since + self.plan.cluster.constants.group.lock_timeout);
         let obstacle =
             if call.phase == Phase::Cleared { None } else { self.find_obstacle(id, request, gate, now, patience) };
@@ -46,9 +47,8 @@ impl Engine<'_> {
         if until > since || failure.is_some() {
             self.account_for_locks(id, until - since);
         }
-        let call = &mut self.calls[id];
-        let caller = &mut self.streams[call.stream as usize].callers[call.step as usize];
-        failure.map(|failure| caller.give_up(call, failure, until, &self.world))
+        let (failure, call) = (failure?, &mut self.calls[id]);
+        Some(self.streams[call.stream as usize].callers[call.step as usize].give_up(call, failure, until, &self.world))
     }
 
     fn find_obstacle(
@@ -60,29 +60,42 @@ impl Engine<'_> {
         patience: Time,
     ) -> Option<Obstacle> {
         let groups = self.groups_of(id, gate);
-        let obstacle = gate.locking.and_then(|locking| self.take_locks(&groups, request, locking));
+        let mut obstacle = gate.locking.and_then(|locking| self.take_locks(&groups, request, locking));
         if gate.locking == Some(Locking::Pass) {
             self.unlock(request, now);
         }
-        if obstacle.is_some() {
-            return obstacle;
+        if obstacle.is_none() && (gate.is_paced || gate.awaits_commits) {
+            let clear_at = self.take_turn_in(&groups, request, gate, now..=patience);
+            obstacle = (clear_at > now).then_some(Obstacle::Until(clear_at));
         }
-        let transaction = &mut self.requests[request].transaction;
-        let unpaced: GroupList =
-            groups.iter().copied().filter(|group| gate.is_paced && !transaction.paced.contains(group)).collect();
-        let slots = unpaced.iter().map(|&group| self.groups.next_slot(group));
+        self.spare_groups = groups;
+        obstacle
+    }
+
+    /// When the groups' rates and earlier commits let the call go. It takes its turn only if that is `within` its patience.
+    #[inline(never)]
+    fn take_turn_in(
+        &mut self,
+        groups: &[Group],
+        request: RequestId,
+        gate: &Gate,
+        within: RangeInclusive<Time>,
+    ) -> Time {
+        let (now, paced) = (*within.start(), &mut self.requests[request].transaction.paced);
+        let is_unpaced = |paced: &[Group], group: &Group| gate.is_paced && !paced.contains(group);
+        let slots = groups.iter().filter(|group| is_unpaced(paced, group)).map(|&group| self.groups.next_slot(group));
         let commits = groups.iter().filter(|_| gate.awaits_commits).map(|&group| self.groups.applied_at(group));
-        let clear_at = slots.chain(commits).fold(now, Time::max);
-        if clear_at <= patience {
-            for &group in &unpaced {
+        let (clear_at, counted) = (slots.chain(commits).fold(now, Time::max), paced.len());
+        for &group in groups.iter().take_while(|_| clear_at <= *within.end()) {
+            if is_unpaced(&paced[..counted], &group) {
                 self.groups.take_slot(group, clear_at);
                 if gate.is_awaited && clear_at > now {
                     self.groups.apply_at(group, clear_at);
                 }
+                paced.extend((gate.locking == Some(Locking::Hold)).then_some(group));
             }
-            transaction.paced.extend(unpaced.into_iter().filter(|_| gate.locking == Some(Locking::Hold)));
         }
-        (clear_at > now).then_some(Obstacle::Until(clear_at))
+        clear_at
     }
 
     fn take_locks(&mut self, groups: &[Group], request: RequestId, locking: Locking) -> Option<Obstacle> {
@@ -92,12 +105,9 @@ impl Engine<'_> {
             let is_in_the_way = |holder: RequestId| {
                 locking == Locking::Hold || self.plan.streams[self.requests[holder].stream].transaction.is_some()
             };
-            match self.groups.holder(group) {
+            match self.groups.holder_or(group, (locking == Locking::Hold).then_some(request)) {
                 Some(holder) if holder != request && is_in_the_way(holder) => return Some(Obstacle::Lock(group)),
-                None if locking == Locking::Hold => {
-                    self.groups.lock(group, request);
-                    self.requests[request].transaction.locks.push(group);
-                }
+                None if locking == Locking::Hold => self.requests[request].transaction.locks.push(group),
                 _ => {}
             }
             let held = self.requests[request].transaction.locks.len();
@@ -128,35 +138,34 @@ impl Engine<'_> {
         let call = &self.calls[id];
         let gate = self.plan.streams[call.stream as usize].steps[call.step as usize].gate.as_ref();
         if let Some(gate) = gate.filter(|gate| gate.is_awaited) {
-            self.groups_of(id, gate).into_iter().for_each(|group| self.groups.apply_at(group, indexed_at));
+            self.spare_groups = self.groups_of(id, gate);
+            self.spare_groups.iter().for_each(|&group| self.groups.apply_at(group, indexed_at));
         }
     }
 
     /// In order, so that two calls on the same groups cannot deadlock.
-    fn groups_of(&mut self, id: CallId, gate: &Gate) -> GroupList {
-        let call = &self.calls[id];
+    #[inline(always)]
+    fn groups_of(&mut self, id: CallId, gate: &Gate) -> Vec<Group> {
+        let (call, mut groups) = (&self.calls[id], std::mem::take(&mut self.spare_groups));
         let caller = &mut self.streams[call.stream as usize].callers[call.step as usize];
-        let mut groups: GroupList = match (&caller.step.action, &gate.parent) {
-            (Action::Point(point), Some((parent, recipe))) => {
-                let parent_of = |&row| {
-                    self.world.storage.population.load(point.table, row, recipe, &mut caller.values);
-                    (gate.namespace, caller.values[*parent])
-                };
-                call.rows.iter().map(parent_of).collect()
+        groups.clear();
+        match (&caller.step.action, &gate.parent) {
+            (Action::Point(point), Some((parent, recipe))) => groups.extend(call.rows.iter().map(|&row| {
+                self.world.storage.population.load(point.table, row, recipe, &mut caller.values);
+                (gate.namespace, caller.values[*parent])
+            })),
+            (Action::Point(_), None) => groups.extend(call.rows.iter().map(|row| (gate.namespace, row.0))),
+            _ => {
+                let lanes = call.staging.iter().flat_map(|staging| &staging.lanes);
+                groups.extend(lanes.map(|lane| (gate.namespace, lane.leading_value)));
             }
-            (Action::Point(_), None) => call.rows.iter().map(|row| (gate.namespace, row.0)).collect(),
-            _ => call
-                .staging
-                .iter()
-                .flat_map(|staging| &staging.lanes)
-                .map(|lane| (gate.namespace, lane.leading_value))
-                .collect(),
-        };
+        }
         groups.sort_unstable();
         groups.dedup();
         groups
     }
 
+    #[inline(never)]
     fn account_for_locks(&mut self, id: CallId, waited: Time) {
         let call = &mut self.calls[id];
         let caller = &mut self.streams[call.stream as usize].callers[call.step as usize];

@@ -52,12 +52,15 @@ impl Groups {
         }
     }
 
-    pub fn holder(&self, group: Group) -> Option<RequestId> {
-        self.locks.get(&group).map(|lock| lock.holder)
-    }
-
-    pub fn lock(&mut self, group: Group, holder: RequestId) {
-        self.locks.insert(group, Lock { holder, waiters: VecDeque::new() });
+    /// Who holds the group's lock. If nobody does, the `taker` does from now on.
+    #[inline(always)]
+    pub fn holder_or(&mut self, group: Group, taker: Option<RequestId>) -> Option<RequestId> {
+        match (self.locks.entry(group), taker) {
+            (Entry::Occupied(lock), _) => return Some(lock.get().holder),
+            (Entry::Vacant(lock), Some(holder)) => _ = lock.insert(Lock { holder, waiters: VecDeque::new() }),
+            (Entry::Vacant(_), None) => {}
+        }
+        None
     }
 
     pub fn enqueue(&mut self, group: Group, waiter: Waiter) {

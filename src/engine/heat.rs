@@ -134,8 +134,8 @@ impl Scale {
             ranks.extend(
                 columns.iter().flat_map(|column| column.points.iter().take(RANKS_PER_BUCKET)).map(|point| point.key()),
             );
-            ranks.sort_unstable();
         }
+        ranks.sort_unstable();
         ranks.dedup();
         ranks.resize(ranks.len().max(1), Key::MIN);
         let buckets = ranks.len().min(BUCKETS);

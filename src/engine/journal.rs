@@ -13,7 +13,7 @@ use crate::plan::Plan;
 use crate::random::{Rng, unit};
 use crate::recording::{Failure, Label, Outcome, Recording};
 use crate::schema::{Field, Recipe, Row};
-use crate::storage::Storage;
+use crate::storage::{Revision, Storage};
 use crate::units::{Key, KeyspaceId, ServerId, Time};
 use crate::workload::{Action, Arrival, Arrivals, Point, PointOp, Rows, Selector, Step};
 
@@ -130,13 +130,13 @@ impl<'p> Draws<'p> {
         else {
             return Texts::new();
         };
-        let revision = self.storage.reserve_revisions(*table, edit.fields.len().min(1), now.into());
-        let fields = edit.fields.iter().map(|&field| &self.plan.schema.tables[*table].fields[field]);
-        fields.map(|field| text(field, field.generator.value(Row(revision.number), || revision.time, |_| 0))).collect()
+        let number = self.storage.reserve_revisions(*table, edit.fields.steps.len().min(1));
+        let fields = &self.plan.schema.tables[*table].fields;
+        edit.values(Revision { number, time: now.into() }).map(|(field, value)| text(&fields[field], value)).collect()
     }
 
     pub fn set_live(&mut self, table: usize, row: u64, is_live: bool) {
-        if is_live { self.storage.insert(table, Row(row)) } else { self.storage.delete(table, Row(row)) }
+        if is_live { self.storage.insert(table, &[Row(row)]) } else { self.storage.delete(table, Row(row)) }
     }
 
     /// Where the engine puts a row, by the values that it was born with.

@@ -4,12 +4,13 @@ use super::Progress;
 use super::agenda::Agenda;
 use super::call::{Call, CallId};
 use super::event::Event;
-use super::groups::Groups;
+use super::groups::{Group, Groups};
 use super::pool::Pool;
 use super::requests::Request;
 use super::stream::StreamState;
 use super::survey::Survey;
 use super::tournament::Tournament;
+use super::wave::Wave;
 use super::world::World;
 use crate::plan::Plan;
 use crate::plan::limits::LimitExceeded;
@@ -27,11 +28,15 @@ pub struct Engine<'p> {
     pub spare_call: CallId,
     pub requests: Pool<Request>,
     pub groups: Groups,
+    /// Room for those of one call.
+    pub spare_groups: Vec<Group>,
     pub survey: Survey<'p>,
     /// When no more is offered: the duration, unless the run was stopped.
     pub end: Time,
     /// The count of visits at which the limits are next checked.
     pub next_audit: u64,
+    pub wave: Wave,
+    /// Of the streams in the wave, only the one with its next call is entered.
     arrivals: Tournament,
     next_incident: Time,
     next_beat: Time,
@@ -42,18 +47,25 @@ impl<'p> Engine<'p> {
     pub fn new(plan: &'p Plan) -> Self {
         let world = World::new(plan);
         let streams: Vec<_> = (0..plan.streams.len()).map(|id| StreamState::new(id, plan, &world)).collect();
-        let mut agenda = Agenda::default();
+        let mut agenda = Agenda::new();
         (0..streams.len() as u32).for_each(|stream| agenda.schedule(Time::ZERO, Event::Staff { stream }));
-        let mut calls = Pool::default();
+        let (wave, mut calls) = (Wave::new(&streams), Pool::default());
+        let mut arrivals = Tournament::new(streams.len());
+        let others = (0..streams.len()).filter(|&id| streams[id].stream.lookahead == Time::ZERO);
+        for id in others.chain(wave.next_stream(&streams)) {
+            arrivals.enter(id, streams[id].arrivals.peek().time);
+        }
         Self {
             plan,
-            arrivals: Tournament::new(streams.iter().map(|stream| stream.arrivals.peek().time)),
+            wave,
+            arrivals,
             streams,
             agenda,
             spare_call: calls.claim(),
             calls,
             requests: Pool::default(),
             groups: Groups::new(&plan.cluster.constants.group),
+            spare_groups: Vec::new(),
             survey: Survey::new(plan),
             end: plan.duration,
             next_incident: world.cluster.next_incident(None),
@@ -90,7 +102,7 @@ impl<'p> Engine<'p> {
     #[inline(never)]
     fn offer_arrivals(&mut self, control: Time) {
         loop {
-            let (time, id) = self.arrivals.winner();
+            let (time, mut id) = self.arrivals.winner();
             let horizon = control.min(self.agenda.horizon());
             if time >= horizon || self.world.visits >= self.next_audit {
                 return;
@@ -100,7 +112,9 @@ impl<'p> Engine<'p> {
                 // A stream that has run out is still entered with the arrival that it had next.
                 arrival if arrival.time != time => {}
                 _ if stream.stream.lookahead > Time::ZERO => {
-                    self.offer_burst(id, horizon.min(self.arrivals.runner_up()), control)
+                    self.arrivals.enter(id, Time::NEVER);
+                    self.offer_wave((time, id), horizon.min(self.arrivals.winner().0), control);
+                    id = self.wave.next_stream(&self.streams).unwrap_or(id);
                 }
                 arrival => {
                     stream.arrivals.skip(1);

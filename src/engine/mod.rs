@@ -27,11 +27,13 @@ mod requests;
 mod results;
 mod scans;
 mod single_calls;
+mod spread_sort;
 mod stream;
 mod survey;
 mod tally;
 mod tournament;
 mod transactions;
+mod wave;
 mod world;
 
 use std::ops::ControlFlow;

@@ -5,12 +5,14 @@
 
 use std::ops::Range;
 
+use foldhash::HashMap;
+
 use super::call::RowCounts;
 use super::world::World;
 use crate::cluster::{Offer, Part, PartKind, Router, Visit};
 use crate::schema::{KeyRange, Row};
 use crate::storage::{Revision, Storage};
-use crate::units::{Key, KeyspaceId, Time};
+use crate::units::{Key, KeyspaceId, TabletId, Time};
 use crate::workload::{Cost, Point, PointOp};
 
 /// The parts of some calls of one step, each call with the same number of rows.
@@ -24,11 +26,14 @@ pub struct Routing {
     values: Vec<u64>,
     new_values: Vec<u64>,
     keys: Vec<Key>,
+    tablets: Vec<TabletId>,
     new_keys: Vec<Key>,
+    /// The latest place of each row in an update.
+    edited: HashMap<Row, usize>,
 }
 
 /// Some calls to route.
-#[derive(Debug, Clone, Copy)]
+#[derive(Clone, Copy)]
 pub struct Calls<'a> {
     pub rows: &'a [Row],
     pub rows_each: usize,
@@ -36,7 +41,8 @@ pub struct Calls<'a> {
     /// No call is sent earlier.
     pub now: Time,
     pub is_retry: bool,
-    pub revision: Revision,
+    /// That of each row, in an update.
+    pub revision: &'a dyn Fn(usize) -> Revision,
 }
 
 /// One keyspace's parts among those of each row.
@@ -62,6 +68,7 @@ impl Routing {
         grow(&mut self.has_row, rows.len());
         grow(&mut self.values, rows.len() * point.values_per_row);
         grow(&mut self.keys, rows.len());
+        grow(&mut self.tablets, rows.len());
         let population = &world.storage.population;
         let has_row = &mut self.has_row[..rows.len()];
         self.is_complete = match point.op {
@@ -92,10 +99,17 @@ impl Routing {
         if let PointOp::Update(edit) = &point.op {
             grow(&mut self.new_values, count * stride);
             grow(&mut self.new_keys, count);
-            for (row, (old, new)) in
-                self.values.chunks_exact(stride).zip(self.new_values.chunks_exact_mut(stride)).take(count).enumerate()
-            {
-                edit.apply(calls.revision.nth(row), old, new);
+            self.new_values[..count * stride].copy_from_slice(&self.values[..count * stride]);
+            self.edited.clear();
+            for (place, &row) in calls.rows.iter().enumerate() {
+                let values_of = |place: usize| place * stride..(place + 1) * stride;
+                let old = &mut self.values[values_of(place)];
+                // A hot row comes up again before the calls that were routed with it have been applied.
+                if let Some(earlier) = (count > calls.rows_each).then(|| self.edited.insert(row, place)).flatten() {
+                    old.copy_from_slice(&self.new_values[values_of(earlier)]);
+                    self.new_values[values_of(place)].copy_from_slice(old);
+                }
+                edit.apply((calls.revision)(place), old, &mut self.new_values[values_of(place)]);
             }
         }
         for (index, &keyspace) in point.indexes.iter().enumerate() {
@@ -121,6 +135,8 @@ impl Routing {
     fn route_column(&mut self, column: Column, calls: Calls, world: &mut World) {
         let count = calls.rows.len();
         let (keys, has_row, parts) = (&self.keys[..count], &self.has_row[..count], &mut self.parts[column.place..]);
+        world.cluster.directory(column.keyspace).locate_each(keys, &mut self.tablets[..count]);
+        let keys = keys.iter().copied().zip(self.tablets.iter().copied());
         // The same code twice, of which the compiler makes much less for the usual case.
         if calls.rows_each == 1 && !calls.is_retry && self.is_complete {
             let router = world.cluster.router(column.keyspace, calls.now, false);
@@ -133,19 +149,23 @@ impl Routing {
 
     /// Routes the old and the new entry of each row whose entry changes.
     fn route_changes(&mut self, column: Column, calls: Calls, world: &mut World) {
+        let (count, directory) = (calls.rows.len(), world.cluster.directory(column.keyspace));
+        let (old, new, has_row) = (&self.keys[..count], &self.new_keys[..count], &self.has_row[..count]);
+        grow(&mut self.tablets, 2 * count);
+        let (old_tablets, new_tablets) = self.tablets[..2 * count].split_at_mut(count);
+        directory.locate_each(old, old_tablets);
+        directory.locate_each(new, new_tablets);
         let mut router = world.cluster.router(column.keyspace, calls.now, calls.is_retry);
         let mut visits = column.visits(calls.rows_each);
-        for row in 0..calls.rows.len() {
-            let (keys, visit) = ([self.keys[row], self.new_keys[row]], visits.next());
-            let changes = self.has_row[row] && keys[0] != keys[1];
-            self.is_complete &= changes;
-            for (offset, key) in (0..).zip(keys) {
-                let visit = Visit { place: visit.place + offset, ..visit };
-                self.parts[row * column.parts_per_row + column.place + offset as usize] = if changes {
-                    router.offer(offer_of_row(key, column.cost, true), visit, false)
-                } else {
-                    Part::default()
-                };
+        for row in 0..count {
+            let (parts, visit) = (&mut self.parts[row * column.parts_per_row + column.place..][..2], visits.next());
+            if has_row[row] && old[row] != new[row] {
+                let next = Visit { place: visit.place + 1, ..visit };
+                parts[0] = router.offer_to(old_tablets[row], offer_of_row(old[row], column.cost, true), visit, false);
+                parts[1] = router.offer_to(new_tablets[row], offer_of_row(new[row], column.cost, true), next, false);
+            } else {
+                parts.fill(Part::default());
+                self.is_complete = false;
             }
         }
     }
@@ -177,16 +197,16 @@ impl Column {
     fn route(
         &self,
         mut router: Router,
-        keys: &[Key],
+        keys: impl Iterator<Item = (Key, TabletId)>,
         has_row: impl Fn(usize) -> bool,
         rows_each: usize,
         parts: &mut [Part],
     ) {
         let mut visits = self.visits(rows_each);
-        for (row, &key) in keys.iter().enumerate() {
+        for (row, (key, tablet)) in keys.enumerate() {
             let visit = if rows_each == 1 { visits.next } else { visits.next() };
             parts[row * self.parts_per_row] = match has_row(row) || self.place == 0 {
-                true => router.offer(offer_of_row(key, self.cost, has_row(row)), visit, rows_each == 1),
+                true => router.offer_to(tablet, offer_of_row(key, self.cost, has_row(row)), visit, rows_each == 1),
                 false => Part::default(),
             };
         }
@@ -225,16 +245,14 @@ fn grow<T: Clone + Default>(buffer: &mut Vec<T>, len: usize) {
 
 /// Applies successful calls to their rows.
 #[inline(always)]
-pub fn write_rows(point: &Point, rows: &[Row], revision: Revision, storage: &mut Storage) {
+pub fn write_rows(point: &Point, rows: &[Row], revision: impl Fn(usize) -> Revision, storage: &mut Storage) {
     match &point.op {
         PointOp::Read => {}
-        PointOp::Insert => rows.iter().for_each(|&row| storage.insert(point.table, row)),
+        PointOp::Insert => storage.insert(point.table, rows),
         PointOp::Delete => rows.iter().for_each(|&row| storage.delete(point.table, row)),
         PointOp::Update(_) => {
             let Some(edit) = point.edit() else { return };
-            rows.iter()
-                .enumerate()
-                .for_each(|(place, &row)| storage.update(point.table, row, edit, revision.nth(place)));
+            rows.iter().enumerate().for_each(|(place, &row)| storage.update(point.table, row, edit, revision(place)));
         }
     }
 }

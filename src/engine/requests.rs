@@ -128,10 +128,7 @@ impl Engine<'_> {
         let call = &mut self.calls[self.spare_call];
         (call.stream, call.step, call.request, call.offered) = (stream_id as u32, place as u32, Some(id), offered);
         stream.callers[place].prepare(call, arrival, quota, &mut self.world);
-        if step.gate.is_some() {
-            return self.resume_call(self.spare_call, now);
-        }
-        let standing = stream.callers[place].attempt(call, now, &mut self.world);
+        let standing = self.attempt_past_gate(self.spare_call, (stream_id, place), now);
         match standing {
             Standing::Ended(ref ending) => self.end_step_call(id, self.spare_call, ending, now),
             Standing::WaitsUntil(time) => self.park(self.spare_call, time),

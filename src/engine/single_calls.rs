@@ -76,15 +76,12 @@ impl Engine<'_> {
         let call = &mut self.calls[id];
         let (stream, step) = (call.stream as usize, call.step as usize);
         let caller = &mut self.streams[stream].callers[step];
-        if call.phase == Phase::Start {
-            caller.begin_attempt(call, now);
+        if call.phase == Phase::Start && call.failed_attempts > 0 {
+            caller.begin_retry(call, now);
         }
-        let standing = match (call.phase, &caller.step.gate) {
-            (Phase::Staged, _) => caller.resume(call, now, &mut self.world),
-            (_, gate) => match gate.as_ref().and_then(|gate| self.wait_at_gate(id, gate, now)) {
-                Some(standing) => standing,
-                None => self.streams[stream].callers[step].attempt(&mut self.calls[id], now, &mut self.world),
-            },
+        let standing = match call.phase {
+            Phase::Staged => caller.resume(call, now, &mut self.world),
+            _ => self.attempt_past_gate(id, (stream, step), now),
         };
         let ending = match standing {
             Standing::WaitsUntil(time) => return self.park(id, time),
@@ -99,6 +96,17 @@ impl Engine<'_> {
                 self.end_one_call(stream, step, id, ending);
                 self.drop_call(id);
             }
+        }
+    }
+
+    /// Sends an attempt, unless its gate holds it up.
+    #[inline(always)]
+    pub(super) fn attempt_past_gate(&mut self, id: CallId, (stream, step): (usize, usize), now: Time) -> Standing {
+        let step_of_plan = self.streams[stream].callers[step].step;
+        match step_of_plan.gate.as_ref().and_then(|gate| self.wait_at_gate(id, gate, step_of_plan.client.deadline, now))
+        {
+            Some(standing) => standing,
+            None => self.streams[stream].callers[step].attempt(&mut self.calls[id], now, &mut self.world),
         }
     }
 

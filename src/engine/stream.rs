@@ -40,7 +40,7 @@ pub struct StreamState<'p> {
 }
 
 impl<'p> StreamState<'p> {
-    pub fn new(id: usize, plan: &'p Plan, world: &World) -> Self {
+    pub fn new(id: usize, plan: &'p Plan, world: &World<'p>) -> Self {
         let stream = &plan.streams[id];
         let recorder = Recorder::new(&plan.objectives[id], plan.warmup, plan.duration, plan.pace.slice());
         // A slow request has a call that took at least its even share of the time that is not spent in waits.

@@ -11,22 +11,13 @@ pub struct Tournament {
 }
 
 impl Tournament {
-    pub fn new(times: impl ExactSizeIterator<Item = Time>) -> Self {
-        let mut tournament = Self { nodes: vec![(Time::NEVER, 0); 2 * times.len().next_power_of_two()] };
-        times.enumerate().for_each(|(stream, time)| tournament.enter(stream, time));
-        tournament
+    pub fn new(streams: usize) -> Self {
+        Self { nodes: vec![(Time::NEVER, 0); 2 * streams.next_power_of_two()] }
     }
 
     #[inline(always)]
     pub fn winner(&self) -> (Time, usize) {
         self.nodes[1]
-    }
-
-    /// The earliest time of any stream but the winner.
-    #[inline(always)]
-    pub fn runner_up(&self) -> Time {
-        let path = std::iter::successors(Some(self.nodes.len() / 2 + self.winner().1), |node| Some(node / 2));
-        path.take_while(|&node| node > 1).fold(Time::NEVER, |earliest, node| earliest.min(self.nodes[node ^ 1].0))
     }
 
     #[inline(always)]

@@ -7,7 +7,9 @@ use crate::workload::{Action, Load, PointOp, Source, Step, Stream};
 
 /// In a table this large, what others write in [`BRIEFLY`] makes no difference to a draw.
 const LARGE_TABLE: u64 = 100_000;
-const BRIEFLY: Time = Time::from_millis(10);
+const BRIEFLY: Time = Time::from_millis(100);
+/// Unless it favours the newest rows.
+const VERY_BRIEFLY: Time = Time::from_millis(10);
 
 pub fn allow(streams: &mut [Stream], schema: &Schema) {
     let family = |step: &Step| step.action.table().map(|table| schema.tables[table].family);
@@ -39,11 +41,12 @@ pub fn allow(streams: &mut [Stream], schema: &Schema) {
             && stream.steps.len() == 1
             && !stream.has_an_end()
             && !matches!(stream.load, Load::Workers(_));
-        stream.lookahead = match is_simple && is_independent && step.action.op() != Op::Delete && !changes_values(step)
-        {
-            true if users[family] == 1 || !is_changed[family] => Time::NEVER,
-            true if rows >= LARGE_TABLE => BRIEFLY,
-            _ => Time::ZERO,
+        stream.lookahead = match selection.source {
+            _ if !is_simple || !is_independent || step.action.op() == Op::Delete => Time::ZERO,
+            _ if !is_changed[family] || (users[family] == 1 && !changes_values(step)) => Time::NEVER,
+            _ if rows < LARGE_TABLE => Time::ZERO,
+            Source::Existing(Pick::Recent { .. }) => VERY_BRIEFLY,
+            _ => BRIEFLY,
         };
     }
 }

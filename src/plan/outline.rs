@@ -51,7 +51,7 @@ impl Plan {
         let mut population = Population::new(&self.schema);
         for (id, _) in self.schema.tables.iter().enumerate().filter(|(_, table)| table.combinations.is_none()) {
             for second in 0..SAMPLE_KEYS {
-                population.new_row(id, Moment::from(Time::from_secs(second)), None);
+                population.new_rows(id, std::iter::once(Moment::from(Time::from_secs(second))), None);
             }
         }
         Outline {

@@ -37,7 +37,7 @@ pub fn compile(
         table: table_id,
         keyspace: table.own_keyspace(),
         layout: own.layout.clone(),
-        values_per_row: recipe.fields().max().unwrap_or(0) + 1,
+        values_per_row: recipe.room(),
         recipe,
         cost: cost(if step.op == Op::Read { constants.read_cost } else { constants.write_cost }, own.entry_size),
         indexes,
@@ -72,5 +72,7 @@ fn edit(step: &DeclaredStep, table_id: TableId, catalog: &Catalog) -> Checked<Ed
         .filter(|&index| fields.iter().any(|&field| schema.keyspace(index).recipe.uses(field)))
         .collect();
     let needed = key.fields().chain(indexes.iter().flat_map(|&index| schema.keyspace(index).recipe.fields()));
-    Ok(Edit { recipe: Recipe::new(&table.fields, needed), fields, indexes })
+    let recipe = Recipe::new(&table.fields, needed);
+    let hashes = recipe.steps.iter().filter(|(_, generator)| !generator.inputs().is_empty()).cloned().collect();
+    Ok(Edit { fields: Recipe::new(&table.fields, fields), hashes: Recipe { steps: hashes }, indexes, recipe })
 }

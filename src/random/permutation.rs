@@ -32,6 +32,7 @@ impl Permutation {
     }
 
     /// Undoes [`Self::forward`].
+    #[inline]
     pub fn backward(&self, place: u64) -> u64 {
         self.walk(place, |mut row, mut column| {
             for keys in self.keys.chunks_exact(2).rev() {

@@ -49,7 +49,10 @@ impl Histogram {
 
     /// Empties the histogram.
     pub fn take(&mut self) -> Tally {
-        let used = self.counts[..=bucket(self.max)].iter_mut().enumerate().filter(|(_, count)| **count > 0);
+        let is_empty = |doubling: &&[u64]| doubling.iter().fold(0, |any, count| any | count) == 0;
+        let counts = &mut self.counts[..=bucket(self.max)];
+        let first = counts.chunks_exact(1 << PRECISION_BITS).take_while(is_empty).count() << PRECISION_BITS;
+        let used = (first..).zip(&mut counts[first..]).filter(|(_, count)| **count > 0);
         let buckets = used.map(|(bucket, count)| (bucket, std::mem::take(count))).collect();
         Tally { buckets, sum: std::mem::take(&mut self.sum), max: std::mem::take(&mut self.max) }
     }

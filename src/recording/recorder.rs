@@ -180,10 +180,22 @@ impl<'p> Recorder<'p> {
     }
 
     /// Where the latency goes of a request that is offered now and has nothing else to record, as
-    /// it succeeds at once within the objective and before the time that comes with it.
+    /// it succeeds at once, within the objective and before its frame [ends](Self::frame_ends).
     #[inline(always)]
-    pub fn current_frame(&mut self) -> (&mut Histogram, Time) {
-        (&mut self.current.sums.latency, self.current.span.end)
+    pub fn latencies(&mut self) -> &mut Histogram {
+        &mut self.current.sums.latency
+    }
+
+    /// When the current frame ends, and the next.
+    pub fn frame_ends(&self) -> (Time, Time) {
+        let end = self.current.span.end;
+        (end, if end < self.grid.duration { (end + self.grid.frame).min(self.grid.duration) } else { Time::NEVER })
+    }
+
+    /// Notes that `count` of those requests ended in the next frame after all.
+    pub fn complete_in_next_frame(&mut self, count: u64) {
+        self.current.completed += count;
+        self.completions[self.grid.index(self.current.span.start) + 1].ok += count;
     }
 
     /// Keeps a request's frame open until [`Self::release`].

@@ -1,4 +1,4 @@
-use std::mem::ManuallyDrop;
+use std::cell::Cell;
 use std::sync::Arc;
 
 use super::{Clock, Moment, Row, Spelling};
@@ -77,52 +77,60 @@ impl Generator {
 
     /// `input` gives the row's value of a field that this one is computed from.
     #[inline(always)]
-    pub fn value(&self, Row(row): Row, birth: impl FnOnce() -> Moment, input: impl Fn(FieldId) -> u64) -> u64 {
-        match self {
-            Self::Sequence => row + 1,
-            Self::Scattered => (row + 1).reverse_bits() >> (64 - Self::SCATTERED_BITS),
-            Self::Uniform { seed, count } => below(seed.hash(row), *count),
-            Self::Skewed { seed, skew } => skew.rank(seed.hash(row)),
-            Self::Observed { seed, values } => values[below(seed.hash(row), values.len() as u64) as usize].into(),
-            Self::Timestamp { seed, clock, offset, spread } => {
-                let addition = if *spread == Time::ZERO { 0 } else { below(seed.hash(row), spread.0) };
-                clock.tick(birth().later((offset.0 + addition) as i64))
-            }
-            Self::TimeId { seed, clock, random_bits } => {
-                (clock.tick(birth()) << random_bits) | (seed.hash(row) >> (64 - random_bits))
-            }
-            Self::Hash { seed, of, buckets } => {
-                below(of.iter().fold(0, |bits, &field| seed.hash(bits ^ input(field))), *buckets)
-            }
-        }
+    pub fn value(&self, row: Row, birth: impl Fn() -> Moment, input: impl Fn(FieldId) -> u64) -> u64 {
+        let mut found = 0;
+        self.compute(&[row], |_| birth(), |_, field| input(field), |_, value| found = value);
+        found
     }
 
     /// Sets `field` in the values of each row, of which each has `stride`.
     #[inline(always)]
     pub fn fill(&self, field: FieldId, rows: &[Row], birth: impl Fn(Row) -> Moment, values: &mut [u64], stride: usize) {
-        // Given a literal, the compiler knows the kind, and does not ask again for each row.
-        // The literal owns nothing, but dropping it would hide its kind.
-        match *self {
-            Self::Uniform { seed, count } => {
-                ManuallyDrop::new(Self::Uniform { seed, count }).fill_as_known(field, rows, birth, values, stride)
-            }
-            Self::Sequence => const { &Self::Sequence }.fill_as_known(field, rows, birth, values, stride),
-            Self::Scattered => const { &Self::Scattered }.fill_as_known(field, rows, birth, values, stride),
-            _ => self.fill_as_known(field, rows, birth, values, stride),
-        }
+        let values = Cell::from_mut(values).as_slice_of_cells();
+        let cell = |place: usize, field: FieldId| &values[place * stride + field];
+        self.compute(
+            rows,
+            birth,
+            |place, input| cell(place, input).get(),
+            |place, value| cell(place, field).set(value),
+        );
     }
 
+    /// Each kind has a loop of its own, so that it is asked for once for all the rows.
     #[inline(always)]
-    fn fill_as_known(
+    fn compute(
         &self,
-        field: FieldId,
         rows: &[Row],
         birth: impl Fn(Row) -> Moment,
-        values: &mut [u64],
-        stride: usize,
+        input: impl Fn(usize, FieldId) -> u64,
+        mut take: impl FnMut(usize, u64),
     ) {
-        for (place, &row) in rows.iter().enumerate() {
-            values[place * stride + field] = self.value(row, || birth(row), |input| values[place * stride + input]);
+        macro_rules! each {
+            (|$place:pat_param, $row:ident| $value:expr) => {
+                for (place, &Row($row)) in rows.iter().enumerate() {
+                    let $place = place;
+                    take(place, $value);
+                }
+            };
+        }
+        match *self {
+            Self::Sequence => each!(|_, row| row + 1),
+            Self::Scattered => each!(|_, row| (row + 1).reverse_bits() >> (64 - Self::SCATTERED_BITS)),
+            Self::Uniform { seed, count } => each!(|_, row| below(seed.hash(row), count)),
+            Self::Skewed { seed, ref skew } => each!(|_, row| skew.rank(seed.hash(row))),
+            Self::Observed { seed, ref values } => {
+                each!(|_, row| values[below(seed.hash(row), values.len() as u64) as usize].into())
+            }
+            Self::Timestamp { seed, clock, offset, spread } => each!(|_, row| {
+                let addition = if spread == Time::ZERO { 0 } else { below(seed.hash(row), spread.0) };
+                clock.tick(birth(Row(row)).later((offset.0 + addition) as i64))
+            }),
+            Self::TimeId { seed, clock, random_bits } => each!(|_, row| {
+                (clock.tick(birth(Row(row))) << random_bits) | (seed.hash(row) >> (64 - random_bits))
+            }),
+            Self::Hash { seed, ref of, buckets } => each!(|place, _row| {
+                below(of.iter().fold(0, |bits, &field| seed.hash(bits ^ input(place, field))), buckets)
+            }),
         }
     }
 
@@ -178,6 +186,11 @@ impl Recipe {
 
     pub fn fields(&self) -> impl Iterator<Item = FieldId> {
         self.steps.iter().map(|&(field, _)| field)
+    }
+
+    /// How many values a row needs to hold these fields, each in its place.
+    pub fn room(&self) -> usize {
+        self.fields().max().unwrap_or(0) + 1
     }
 
     pub fn uses(&self, field: FieldId) -> bool {

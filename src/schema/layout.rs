@@ -41,22 +41,45 @@ struct Place {
     segment: Segment,
     /// The low bits of the code that do not fit.
     cut: u32,
-    /// The weight of the lowest bit that does. Multiplying is quicker than a 128-bit shift.
+    /// The weight of the lowest bit that does.
     weight: u128,
+    bits: Bits,
+}
+
+/// Where a code lies in a key. Rotating it into both halves and masking them is quicker than a 128-bit shift.
+#[derive(Debug, Clone, Copy)]
+struct Bits {
+    rotation: u32,
+    mask: u128,
+}
+
+impl Bits {
+    #[inline(always)]
+    fn holding(self, code: u64) -> u128 {
+        let half = u128::from(code.rotate_left(self.rotation));
+        ((half << 64) | half) & self.mask
+    }
 }
 
 impl Place {
+    /// It has the `kept` high bits of the code, above the `free` low bits of the key.
+    fn new(segment: &Segment, kept: u32, free: u32) -> Self {
+        let cut = segment.bits - kept;
+        let bits = Bits { rotation: free.wrapping_sub(cut), mask: ((1 << kept) - 1) << free };
+        Self { segment: segment.clone(), cut, weight: 1 << free, bits }
+    }
+
     #[inline(always)]
     fn position(&self, code: u64) -> u128 {
-        u128::from(code >> self.cut).wrapping_mul(self.weight)
+        self.bits.holding(code)
     }
 
     /// Adds this field to the bits of each key that are `kept`.
     #[inline(always)]
     fn add_to_each(&self, values: &[u64], stride: usize, keys: &mut [Key], kept: u128) {
-        for (row, key) in keys.iter_mut().enumerate() {
-            key.0 = (key.0 & kept) | self.position(self.segment.code(values[row * stride + self.segment.field]));
-        }
+        let (bits, field) = (self.bits, self.segment.field);
+        let values = (0..keys.len()).map(|row| values[row * stride + field]);
+        self.segment.code_each(values, |row, code| keys[row].0 = (keys[row].0 & kept) | bits.holding(code));
     }
 
     fn code_in(&self, key: Key) -> u64 {
@@ -73,9 +96,7 @@ impl Layout {
             free -= kept;
             match kept {
                 0 => layout.overflow.push(segment.field),
-                _ => {
-                    layout.places.push(Place { segment: segment.clone(), cut: segment.bits - kept, weight: 1 << free })
-                }
+                _ => layout.places.push(Place::new(segment, kept, free)),
             }
         }
         layout

@@ -113,6 +113,21 @@ impl Segment {
         code ^ self.flip
     }
 
+    /// Hands on the place and the code of each value.
+    #[inline(always)]
+    pub(super) fn code_each(&self, values: impl Iterator<Item = u64>, mut take: impl FnMut(usize, u64)) {
+        // Most values are their own codes, and are not asked about one by one.
+        if matches!(self.coding, Coding::Value) {
+            for (place, value) in values.enumerate() {
+                take(place, value ^ self.flip);
+            }
+        } else {
+            for (place, value) in values.enumerate() {
+                take(place, self.code(value));
+            }
+        }
+    }
+
     /// The text of `code`, without the literal. A code that no value has gets a text that is still in order.
     pub(super) fn spell(&self, field: &Field, code: u64) -> String {
         let code = code ^ self.flip;
@@ -148,7 +163,7 @@ impl Coding {
                 let literal_is_high = literal.bytes().next().is_some_and(|byte| byte > b'9');
                 Self::Decimal { digits: length(field.max), pad, literal_is_high }
             }
-            Spelling::Listed { values, fixed_order: false } => {
+            Spelling::Listed { values, fixed_order: false } if pad > 0 || !values.stay_sorted_before(literal) => {
                 let texts: Vec<_> = values.iter().map(|value| padded(value, pad as usize)).collect();
                 let text = |value: u32| texts[value as usize].bytes().chain(literal.bytes());
                 let mut by_code: Vec<u32> = (0..values.len() as u32).collect();

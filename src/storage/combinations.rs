@@ -61,16 +61,28 @@ impl CombinationIndex {
         }
     }
 
-    /// The row's value of `field`, if that is one of the choices and the row is known.
-    pub fn value(&self, field: FieldId, Row(row): Row) -> Option<u64> {
-        let digit = self.digits.iter().find(|digit| digit.field == field)?;
-        match row.checked_sub(self.preloaded) {
-            Some(added) => self.added_codes.get(added as usize).map(|&code| digit.wide.digit_of(code)),
-            None => Some(digit.natural.digit_of(self.order.forward(row))),
+    /// Whether they have the value of `field` in all these rows.
+    #[inline]
+    pub fn know(&self, field: FieldId, rows: &[Row]) -> bool {
+        self.digits.iter().any(|digit| digit.field == field)
+            && rows.iter().all(|row| row.0 < self.preloaded + self.added())
+    }
+
+    /// Hands on the place and the value of each known row, if `field` is one of the choices.
+    #[inline(always)]
+    pub fn values(&self, field: FieldId, rows: &[Row], mut give: impl FnMut(usize, u64)) {
+        let Some(&digit) = self.digits.iter().find(|digit| digit.field == field) else { return };
+        for (place, &Row(row)) in rows.iter().enumerate() {
+            match row.checked_sub(self.preloaded).map(|added| self.added_codes.get(added as usize)) {
+                None => give(place, digit.natural.digit_of(self.order.forward(row))),
+                Some(Some(&code)) => give(place, digit.wide.digit_of(code)),
+                Some(None) => {}
+            }
         }
     }
 
     /// The row with these choices. If there is none, they become the next row.
+    #[inline(always)]
     pub fn row_of(&mut self, values: &[u64]) -> Row {
         if self.digits.iter().all(|digit| values[digit.field] < digit.natural.base) {
             let row =
@@ -79,6 +91,11 @@ impl CombinationIndex {
                 return Row(row);
             }
         }
+        self.added_row_of(values)
+    }
+
+    #[inline(never)]
+    fn added_row_of(&mut self, values: &[u64]) -> Row {
         let code = self.digits.iter().map(|digit| values[digit.field] * digit.wide.weight).sum();
         *self.added_rows.entry(code).or_insert_with(|| {
             self.added_codes.push(code);

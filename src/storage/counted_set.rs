@@ -1,34 +1,13 @@
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
+use super::entries::{CAPACITY, Entries, Entry};
 use crate::schema::KeyRange;
 use crate::units::Key;
 
-const LEAF_ENTRIES: usize = 64;
-const BRANCH_CHILDREN: usize = 32;
-
-/// A key and a number that tells equal keys apart. The halves keep it to 24 bytes.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Entry {
-    high: u64,
-    low: u64,
-    pub tag: u64,
-}
-
-impl Entry {
-    pub fn new(key: Key, tag: u64) -> Self {
-        Self { high: (key.0 >> 64) as u64, low: key.0 as u64, tag }
-    }
-
-    pub fn key(&self) -> Key {
-        Key((u128::from(self.high) << 64) | u128::from(self.low))
-    }
-
-    /// The same as `<`, without branches, which a binary search could not predict.
-    #[inline(always)]
-    fn precedes(&self, other: &Self) -> bool {
-        (self.key() < other.key()) | ((self.key() == other.key()) & (self.tag < other.tag))
-    }
-}
+/// Room is left in a new tree, so that the first inserts do not split every node.
+const FIRST_FILL: usize = CAPACITY * 7 / 8;
 
 /// A B+ tree that counts, so that an entry's rank and the entry at a rank take logarithmic time.
 #[derive(Debug, Clone, Default)]
@@ -43,43 +22,42 @@ pub struct Place<'s> {
     set: &'s CountedSet,
     /// How many entries lie before it.
     pub rank: usize,
-    leaf: &'s [Entry],
+    leaf: &'s Entries,
     leaf_start: usize,
 }
 
 /// Nodes are dropped when empty but never merged, as the set's size has a budget anyway.
 #[derive(Debug, Clone)]
 enum Node {
-    Leaf(Vec<Entry>),
-    Branch(Vec<Child>),
+    Leaf(Box<Entries>),
+    Branch(Box<Branch>),
 }
 
 #[derive(Debug, Clone)]
-struct Child {
-    /// No entry of this child is lower, and all those of the one before are. The first child's is unused.
-    floor: Entry,
-    /// The entries in this child and those before it.
-    end: usize,
-    node: Node,
+struct Branch {
+    /// One for each child but the first. None of its entries is lower, and all those of the one before are.
+    floors: Entries,
+    /// How many entries lie before each child, and then in all of them.
+    starts: [u32; CAPACITY + 1],
+    children: SmallVec<[Node; CAPACITY]>,
 }
 
 impl Default for Node {
     fn default() -> Self {
-        Self::Leaf(Vec::new())
+        Self::Leaf(Box::new([].into_iter().collect()))
     }
 }
 
 impl CountedSet {
     pub fn from_sorted(entries: &[Entry]) -> Self {
-        // Room is left so that the first inserts do not split every node.
-        let mut level: Vec<Node> =
-            entries.chunks(LEAF_ENTRIES * 3 / 4).map(|chunk| Node::Leaf(chunk.to_vec())).collect();
+        let leaf = |chunk: &[Entry]| (chunk[0], Node::Leaf(Box::new(chunk.iter().copied().collect())));
+        let mut level: Vec<(Entry, Node)> = entries.chunks(FIRST_FILL).map(leaf).collect();
         while level.len() > 1 {
             let mut nodes = level.into_iter().peekable();
-            let branch = || nodes.peek().is_some().then(|| Node::over(nodes.by_ref().take(BRANCH_CHILDREN * 3 / 4)));
+            let branch = || Some((nodes.peek()?.0, Node::over(nodes.by_ref().take(FIRST_FILL))));
             level = std::iter::from_fn(branch).collect();
         }
-        Self { root: level.pop().unwrap_or_default(), len: entries.len() }
+        Self { root: level.pop().unwrap_or_default().1, len: entries.len() }
     }
 
     pub fn len(&self) -> usize {
@@ -89,7 +67,7 @@ impl CountedSet {
     pub fn insert(&mut self, entry: Entry) {
         self.len += 1;
         if let Some(right) = self.root.insert(entry) {
-            self.root = Node::over([std::mem::take(&mut self.root), right].into_iter());
+            self.root = Node::over([(Entry::default(), std::mem::take(&mut self.root)), right].into_iter());
         }
     }
 
@@ -102,31 +80,37 @@ impl CountedSet {
 
     /// The place before the first entry whose key is at least `key`.
     pub fn seek(&self, key: Key) -> Place<'_> {
+        self.approach(key).settle(key)
+    }
+
+    /// The start of that place's leaf, whose memory is then on its way.
+    pub fn approach(&self, key: Key) -> Place<'_> {
         let (mut node, mut rank) = (&self.root, 0);
         loop {
             match node {
                 Node::Leaf(leaf) => {
-                    let before = leaf.partition_point(|entry| entry.key() < key);
-                    return Place { set: self, rank: rank + before, leaf, leaf_start: rank };
+                    leaf.prefetch();
+                    return Place { set: self, rank, leaf, leaf_start: rank };
                 }
-                Node::Branch(children) => {
-                    let index = children[1..].partition_point(|child| child.floor.key() < key);
-                    rank += start_of(children, index);
-                    node = &children[index].node;
+                Node::Branch(branch) => {
+                    branch.floors.prefetch();
+                    let child = branch.floors.count_below(key);
+                    rank += branch.start_of(child);
+                    node = &branch.children[child];
                 }
             }
         }
     }
 
-    pub fn get(&self, mut rank: usize) -> Option<Entry> {
+    pub fn key_at(&self, mut rank: usize) -> Option<Key> {
         let mut node = &self.root;
         loop {
             match node {
-                Node::Leaf(entries) => return entries.get(rank).copied(),
-                Node::Branch(children) => {
-                    let index = children.partition_point(|child| child.end <= rank);
-                    node = &children.get(index)?.node;
-                    rank -= start_of(children, index);
+                Node::Leaf(leaf) => return leaf.keys().get(rank).copied(),
+                Node::Branch(branch) => {
+                    let child = branch.child_at(rank);
+                    node = branch.children.get(child)?;
+                    rank -= branch.start_of(child);
                 }
             }
         }
@@ -144,92 +128,90 @@ impl CountedSet {
 }
 
 impl Place<'_> {
-    pub fn get(&self, rank: usize) -> Option<Entry> {
-        self.leaf.get(rank.wrapping_sub(self.leaf_start)).copied().or_else(|| self.set.get(rank))
+    #[inline]
+    pub fn key_at(&self, rank: usize) -> Option<Key> {
+        self.leaf.keys().get(rank.wrapping_sub(self.leaf_start)).copied().or_else(|| self.set.key_at(rank))
+    }
+
+    /// Ends the search for the key that this place [approached](CountedSet::approach).
+    #[inline(always)]
+    pub fn settle(self, key: Key) -> Self {
+        Self { rank: self.leaf_start + self.leaf.count_below(key), ..self }
+    }
+
+    /// The same as [`CountedSet::seek`].
+    #[inline]
+    pub fn seek(&self, key: Key) -> Self {
+        match self.leaf.keys() {
+            &[first, .., last] if first < key && key <= last => self.settle(key),
+            _ => self.set.seek(key),
+        }
     }
 
     /// The ranks from here to the last entry whose key is at most `last`.
+    #[inline]
     pub fn ranks_up_to(&self, last: Key) -> Range<usize> {
-        let end = match self.leaf.last() {
-            _ if last == Key::MAX => self.set.len,
-            Some(entry) if entry.key() > last => {
-                self.leaf_start + self.leaf.partition_point(|entry| entry.key() <= last)
-            }
-            _ => self.set.seek(last.next()).rank,
-        };
+        let end = if last == Key::MAX { self.set.len } else { self.seek(last.next()).rank };
         self.rank..end.max(self.rank)
     }
 
     /// From the key of the first of `ranks` to that of the last.
+    #[inline]
     pub fn span(&self, ranks: &Range<usize>) -> Option<KeyRange> {
-        let last = self.get(ranks.clone().last()?)?.key();
-        Some(KeyRange { first: self.get(ranks.start)?.key(), last })
+        let last = self.key_at(ranks.clone().last()?)?;
+        Some(KeyRange { first: self.key_at(ranks.start)?, last })
     }
 }
 
 impl Node {
-    fn over(nodes: impl Iterator<Item = Node>) -> Self {
-        let children = nodes.scan(0, |end, node| {
-            *end += node.len();
-            Some(Child { floor: node.floor(), end: *end, node })
-        });
-        Self::Branch(children.collect())
+    /// The branch over some nodes, each of which comes with its floor.
+    fn over(nodes: impl Iterator<Item = (Entry, Node)>) -> Self {
+        let (floors, children): (Vec<Entry>, _) = nodes.unzip();
+        Self::Branch(Branch::new(floors.into_iter().skip(1).collect(), children))
     }
 
     fn len(&self) -> usize {
         match self {
-            Self::Leaf(entries) => entries.len(),
-            Self::Branch(children) => start_of(children, children.len()),
+            Self::Leaf(leaf) => leaf.len(),
+            Self::Branch(branch) => branch.start_of(branch.children.len()),
         }
     }
 
-    fn floor(&self) -> Entry {
+    /// Returns the node's right part, with its floor, if it had to split.
+    fn insert(&mut self, entry: Entry) -> Option<(Entry, Node)> {
         match self {
-            Self::Leaf(entries) => entries[0],
-            Self::Branch(children) => children[0].floor,
-        }
-    }
-
-    /// Returns the node's right part if it had to split.
-    fn insert(&mut self, entry: Entry) -> Option<Node> {
-        match self {
-            Self::Leaf(entries) => {
-                let place = entries.partition_point(|other| other.precedes(&entry));
-                entries.insert(place, entry);
+            Self::Leaf(leaf) => {
+                leaf.prefetch();
+                let place = leaf.count_up_to(entry);
+                leaf.insert(place, entry);
                 // Rising keys would leave every leaf half empty.
-                let cut = if place + 1 == LEAF_ENTRIES { place } else { LEAF_ENTRIES / 2 };
-                (entries.len() == LEAF_ENTRIES).then(|| Self::Leaf(entries.split_off(cut)))
+                let cut = if place + 1 == CAPACITY { place } else { CAPACITY / 2 };
+                (leaf.len() == CAPACITY).then(|| (leaf.at(cut), Self::Leaf(Box::new(leaf.split_off(cut)))))
             }
-            Self::Branch(children) => {
-                let index = child_for(children, &entry);
-                children[index..].iter_mut().for_each(|child| child.end += 1);
-                let right = children[index].node.insert(entry)?;
-                let end = children[index].end;
-                children[index].end -= right.len();
-                children.insert(index + 1, Child { floor: right.floor(), end, node: right });
-                (children.len() == BRANCH_CHILDREN).then(|| {
-                    let left_len = start_of(children, BRANCH_CHILDREN / 2);
-                    let moved = children.drain(BRANCH_CHILDREN / 2..);
-                    Self::Branch(moved.map(|child| Child { end: child.end - left_len, ..child }).collect())
-                })
+            Self::Branch(branch) => {
+                let child = branch.floors.count_up_to(entry);
+                branch.count_after(child, 1);
+                let right = branch.children[child].insert(entry)?;
+                branch.adopt(child, right)
             }
         }
     }
 
     fn remove(&mut self, entry: Entry) -> bool {
         match self {
-            Self::Leaf(entries) => {
-                let place = entries.partition_point(|other| other.precedes(&entry));
-                (entries.get(place) == Some(&entry)).then(|| entries.remove(place)).is_some()
+            Self::Leaf(leaf) => {
+                leaf.prefetch();
+                let place = leaf.count_up_to(entry).checked_sub(1).filter(|&place| leaf.at(place) == entry);
+                place.inspect(|&place| leaf.remove(place)).is_some()
             }
-            Self::Branch(children) => {
-                let index = child_for(children, &entry);
-                if !children[index].node.remove(entry) {
+            Self::Branch(branch) => {
+                let child = branch.floors.count_up_to(entry);
+                if !branch.children[child].remove(entry) {
                     return false;
                 }
-                children[index..].iter_mut().for_each(|child| child.end -= 1);
-                if children[index].end == start_of(children, index) {
-                    children.remove(index);
+                branch.count_after(child, -1);
+                if branch.start_of(child) == branch.start_of(child + 1) {
+                    branch.drop_child(child);
                 }
                 true
             }
@@ -238,26 +220,66 @@ impl Node {
 
     fn visit(&self, ranks: Range<usize>, visit: &mut impl FnMut(Entry)) {
         match self {
-            Self::Leaf(entries) => {
-                entries[..ranks.end.min(entries.len())].iter().skip(ranks.start).copied().for_each(visit)
-            }
-            Self::Branch(children) => {
-                let first = children.partition_point(|child| child.end <= ranks.start);
-                for index in (first..children.len()).take_while(|&index| start_of(children, index) < ranks.end) {
-                    let start = start_of(children, index);
-                    children[index].node.visit(ranks.start.saturating_sub(start)..ranks.end - start, visit);
+            Self::Leaf(leaf) => (ranks.start..ranks.end.min(leaf.len())).for_each(|place| visit(leaf.at(place))),
+            Self::Branch(branch) => {
+                let children = branch.child_at(ranks.start)..branch.children.len();
+                for child in children.take_while(|&child| branch.start_of(child) < ranks.end) {
+                    let start = branch.start_of(child);
+                    branch.children[child].visit(ranks.start.saturating_sub(start)..ranks.end - start, visit);
                 }
             }
         }
     }
 }
 
-fn child_for(children: &[Child], entry: &Entry) -> usize {
-    children[1..].partition_point(|child| !entry.precedes(&child.floor))
-}
+impl Branch {
+    fn new(floors: Entries, children: SmallVec<[Node; CAPACITY]>) -> Box<Self> {
+        let mut starts = [0; CAPACITY + 1];
+        for (place, child) in children.iter().enumerate() {
+            starts[place + 1] = starts[place] + child.len() as u32;
+        }
+        Box::new(Self { floors, starts, children })
+    }
 
-fn start_of(children: &[Child], index: usize) -> usize {
-    index.checked_sub(1).map_or(0, |before| children[before].end)
+    #[inline(always)]
+    fn start_of(&self, child: usize) -> usize {
+        self.starts[child] as usize
+    }
+
+    fn child_at(&self, rank: usize) -> usize {
+        self.starts[1..=self.children.len()].partition_point(|&end| end as usize <= rank)
+    }
+
+    /// Notes that `child` has gained or lost an entry. A loop of fixed length runs in vector registers.
+    #[inline(always)]
+    fn count_after(&mut self, child: usize, change: i32) {
+        for (before, start) in (0..).zip(&mut self.starts[1..]) {
+            *start = start.wrapping_add_signed(if before >= child as i32 { change } else { 0 });
+        }
+    }
+
+    /// Takes in the right part of `child`, and returns its own if it had to split.
+    #[inline(never)]
+    fn adopt(&mut self, child: usize, (floor, right): (Entry, Node)) -> Option<(Entry, Node)> {
+        self.starts.copy_within(child + 1..=self.children.len(), child + 2);
+        self.starts[child + 1] -= right.len() as u32;
+        self.floors.insert(child, floor);
+        self.children.insert(child + 1, right);
+        (self.children.len() == CAPACITY).then(|| {
+            let (half, floor) = (CAPACITY / 2, self.floors.at(CAPACITY / 2 - 1));
+            let right = Self::new(self.floors.split_off(half), self.children.drain(half..).collect());
+            self.floors.remove(half - 1);
+            (floor, Node::Branch(right))
+        })
+    }
+
+    fn drop_child(&mut self, child: usize) {
+        self.starts.copy_within(child + 1.., child);
+        self.children.remove(child);
+        if !self.children.is_empty() {
+            self.floors.remove(child.saturating_sub(1));
+        }
+    }
 }
 
 #[cfg(test)]
@@ -282,7 +304,7 @@ mod tests {
             let (key, rank) = (Key(u128::from(bits % 2001)), (bits % 9000) as usize);
             assert_eq!(set.seek(key).rank, model.partition_point(|entry| entry.key() < key));
             assert_eq!(set.seek(key).ranks_up_to(key).end, model.partition_point(|entry| entry.key() <= key));
-            assert_eq!(set.seek(key).get(rank), model.get(rank).copied());
+            assert_eq!(set.seek(key).key_at(rank), model.get(rank).map(Entry::key));
             assert!(set.entries(rank..rank + 70).iter().eq(model.iter().skip(rank).take(70)));
         }
     }

@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use super::births::Births;
 use super::combinations::CombinationIndex;
 use crate::schema::{FieldId, Moment, Row, Table};
@@ -28,13 +30,13 @@ impl Identities {
     }
 
     #[inline(always)]
-    pub fn add(&mut self, now: Moment) -> Row {
-        let row = Row(self.count);
-        self.count += 1;
+    pub fn add(&mut self, births: impl ExactSizeIterator<Item = Moment>) -> Range<u64> {
+        let first = self.count;
+        self.count += births.len() as u64;
         if self.dated {
-            self.births.note(row, now);
+            (first..).zip(births).for_each(|(row, now)| self.births.note(Row(row), now));
         }
-        row
+        first..self.count
     }
 
     pub fn pin(&mut self, row: Row, pins: usize) {
@@ -43,11 +45,18 @@ impl Identities {
         bitmap[inserted / 64] |= 1 << (inserted % 64);
     }
 
-    /// The value that the row was given in place of the one that it would have drawn.
-    pub fn given_value(&self, table: &Table, field: FieldId, row: Row) -> Option<u64> {
-        if let Some(value) = self.combinations.as_ref().and_then(|keys| keys.value(field, row)) {
-            return Some(value);
+    /// Hands on the place and the value of each row that has another than it would have drawn.
+    #[inline(always)]
+    pub fn given_values(&self, table: &Table, field: FieldId, rows: &[Row], mut give: impl FnMut(usize, u64)) {
+        for (place, &row) in rows.iter().enumerate().take_while(|_| !self.pinned.is_empty()) {
+            self.pinned_value(table, field, row).inspect(|&value| give(place, value));
         }
+        if let Some(keys) = &self.combinations {
+            keys.values(field, rows, give);
+        }
+    }
+
+    fn pinned_value(&self, table: &Table, field: FieldId, row: Row) -> Option<u64> {
         let inserted = row.0.checked_sub(self.preloaded)? as usize;
         let has_row =
             |bitmap: &Vec<u64>| bitmap.get(inserted / 64).is_some_and(|word| word >> (inserted % 64) & 1 == 1);

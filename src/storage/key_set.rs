@@ -1,7 +1,8 @@
 use std::ops::Range;
 
 use super::Population;
-use super::counted_set::{CountedSet, Entry, Place};
+use super::counted_set::{CountedSet, Place};
+use super::entries::Entry;
 use crate::random::{Seed, unit};
 use crate::schema::{KeyRange, Row};
 use crate::units::{Key, KeyspaceId};
@@ -55,7 +56,7 @@ pub struct KeySet {
     pub(super) row_shift: u32,
     /// Tagged with random bits, and kept if the lowest `tombstone_shift` are zero.
     dead: CountedSet,
-    pub(super) tombstone_shift: u32,
+    tombstone_shift: u32,
     changes: u64,
     ever_sampled: bool,
 }
@@ -104,12 +105,14 @@ impl KeySet {
     pub fn key_at(&self, range: KeyRange, share: f64) -> Option<Key> {
         let ranks = ranks_in(&self.live, range);
         let rank = ranks.start + (ranks.len() as f64 * share) as usize;
-        self.live.get(rank).filter(|_| ranks.contains(&rank)).map(|entry| entry.key())
+        self.live.key_at(rank).filter(|_| ranks.contains(&rank))
     }
 
     /// Follows a scan of `range` that stops after `wanted` live rows.
     pub fn reach(&self, mut range: KeyRange, course: Course, wanted: u64) -> Reach {
-        let live = self.live.seek(range.first);
+        // Side by side, the two wait for memory only once.
+        let (asked, live, dead) = (range.first, self.live.approach(range.first), self.dead.approach(range.first));
+        let live = live.settle(asked);
         let mut ranks = live.ranks_up_to(range.last);
         // A scan from a random row is moved up to a tracked one, so that it crosses whole gaps between them.
         let is_moved = course == Course::FromRow && self.row_shift > 0;
@@ -132,7 +135,7 @@ impl KeySet {
             (_, Some(span)) => range.last = span.last,
             (_, None) => {}
         }
-        let dead = self.dead.seek(range.first);
+        let dead = if range.first == asked { dead.settle(asked) } else { dead.seek(range.first) };
         let dead_ranks = dead.ranks_up_to(range.last);
         let occupied = match (rows_span, dead.span(&dead_ranks)) {
             (Some(rows), Some(dead)) => KeyRange { first: rows.first.min(dead.first), last: rows.last.max(dead.last) },
@@ -195,6 +198,13 @@ impl KeySet {
         is_tracked(self.seed, self.row_shift, row)
     }
 
+    /// Adds those of `rows` that it tracks. It overwrites `values`.
+    pub(super) fn add_rows(&mut self, rows: Range<u64>, population: &Population, values: &mut [u64]) {
+        for row in tracked_among(self.seed, self.row_shift, rows) {
+            self.add_row(population.key(self.id, row, values), row);
+        }
+    }
+
     pub(super) fn add_row(&mut self, key: Key, row: Row) {
         self.live.insert(Entry::new(key, row.0));
         self.changes += 1;
@@ -213,10 +223,10 @@ impl KeySet {
         self.dead.insert(Entry::new(key, bits));
     }
 
-    /// Thins whatever has outgrown its budget, and says whether anything had.
+    /// Thins whatever has outgrown its budget, and says whether the rows had.
     pub(super) fn keep_to_budget(&mut self, population: &Population) -> bool {
-        let shifts = (self.row_shift, self.tombstone_shift);
-        if self.is_over_budget(self.live.len() as u64) {
+        let row_shift = self.row_shift;
+        while self.is_over_budget(self.live.len() as u64) {
             self.row_shift += 1;
             self.resample(population);
         }
@@ -227,7 +237,7 @@ impl KeySet {
             self.dead = CountedSet::from_sorted(&kept);
             self.ever_sampled = true;
         }
-        shifts != (self.row_shift, self.tombstone_shift)
+        row_shift != self.row_shift
     }
 
     fn is_over_budget(&self, tracked: u64) -> bool {
@@ -236,14 +246,11 @@ impl KeySet {
 
     fn resample(&mut self, population: &Population) {
         let presence = population.presence(population.schema().keyspace(self.id).table);
-        let mut values = population.schema().blank_values();
-        let span = presence.dense_span();
-        let mut entries: Vec<Entry> = (span.start >> self.row_shift..span.end.div_ceil(self.row_weight()))
-            .map(|run| tracked_row(self.seed, self.row_shift, run))
-            .filter(|&row| span.contains(&row.0) && presence.contains(row))
-            .chain(presence.strays().filter(|&row| self.tracks(row)))
-            .map(|row| Entry::new(population.key(self.id, row, &mut values), row.0))
-            .collect();
+        let rows = tracked_among(self.seed, self.row_shift, presence.dense_span())
+            .filter(|&row| presence.contains(row))
+            .chain(presence.strays().filter(|&row| self.tracks(row)));
+        let mut entries = Vec::new();
+        population.keys_of(self.id, rows, |key, row| entries.push(Entry::new(key, row.0)));
         entries.sort_unstable_by(|left, right| left.key().cmp(&right.key()).then(left.tag.cmp(&right.tag)));
         self.live = CountedSet::from_sorted(&entries);
         self.changes += entries.len() as u64 + 1;
@@ -255,6 +262,12 @@ impl KeySet {
 #[inline(always)]
 fn tracked_row(seed: Seed, shift: u32, run: u64) -> Row {
     Row((run << shift) | (seed.hash(run) & ((1 << shift) - 1)))
+}
+
+#[inline(always)]
+pub(super) fn tracked_among(seed: Seed, shift: u32, rows: Range<u64>) -> impl Iterator<Item = Row> {
+    let runs = rows.start >> shift..(rows.end + (1 << shift) - 1) >> shift;
+    runs.map(move |run| tracked_row(seed, shift, run)).filter(move |row| rows.contains(&row.0))
 }
 
 #[inline(always)]

@@ -6,14 +6,18 @@
 mod births;
 mod combinations;
 mod counted_set;
+mod edit;
+mod entries;
 mod identities;
 mod key_set;
 mod population;
 mod presence;
 mod recent_keys;
+mod sparse_array;
 mod writes;
 
+pub use edit::{Edit, Revision};
 pub use key_set::{Course, KeySet, Reach, Tracking};
 pub use population::Population;
 pub use presence::Presence;
-pub use writes::{Edit, Revision, Storage};
+pub use writes::Storage;

@@ -1,8 +1,9 @@
-use foldhash::HashMap;
+use std::ops::Range;
 
 use super::identities::Identities;
 use super::presence::Presence;
 use super::recent_keys::RecentKeys;
+use super::sparse_array::SparseArray;
 use crate::random::below;
 use crate::schema::{FieldId, Moment, Recipe, Row, Schema, TableId};
 use crate::units::{Key, KeyspaceId};
@@ -25,8 +26,8 @@ struct TableRows {
     family: TableId,
     presence: Presence,
     recent_keys: Option<RecentKeys>,
-    /// By field, the values that updates and traces have set.
-    overlay: Vec<HashMap<Row, u64>>,
+    /// By field and row, one more than the value that an update or a trace has set.
+    overlay: Vec<SparseArray>,
     /// By field, whether any value differs from what its row would draw.
     may_be_given: Vec<bool>,
 }
@@ -46,7 +47,7 @@ impl<'s> Population<'s> {
                 family: table.family,
                 presence: Presence::new(table.rows),
                 recent_keys: None,
-                overlay: vec![HashMap::default(); table.fields.len()],
+                overlay: vec![SparseArray::default(); table.fields.len()],
                 may_be_given: (0..table.fields.len()).map(|field| is_choice(field) || is_pinned(field)).collect(),
             }
         });
@@ -73,15 +74,20 @@ impl<'s> Population<'s> {
         self.families[self.tables[table].family].count
     }
 
-    /// A row that no table holds yet. `pins` is its insert's place among the family's pins.
+    /// Rows that no table holds yet, one for each of `births`. `pins` is their insert's place among the family's pins.
     #[inline(always)]
-    pub fn new_row(&mut self, table: TableId, now: Moment, pins: Option<usize>) -> Row {
+    pub fn new_rows(
+        &mut self,
+        table: TableId,
+        births: impl ExactSizeIterator<Item = Moment>,
+        pins: Option<usize>,
+    ) -> Range<u64> {
         let family = &mut self.families[self.tables[table].family];
-        let row = family.add(now);
+        let rows = family.add(births);
         if let Some(pins) = pins {
-            family.pin(row, pins);
+            rows.clone().for_each(|row| family.pin(Row(row), pins));
         }
-        row
+        rows
     }
 
     /// The row that a new `row` overwrites, as it has the same key, or else that row itself.
@@ -103,11 +109,12 @@ impl<'s> Population<'s> {
     }
 
     /// The row whose key is the choices in `values`, live or not.
+    #[inline(always)]
     pub fn row_with_choices(&mut self, table: TableId, now: Moment, values: &[u64]) -> Row {
         let family = &mut self.families[self.tables[table].family];
         match family.combinations.as_mut().map(|keys| keys.row_of(values)) {
             Some(row) if row.0 < family.count => row,
-            _ => family.add(now),
+            _ => Row(family.add(std::iter::once(now)).start),
         }
     }
 
@@ -117,9 +124,10 @@ impl<'s> Population<'s> {
         Row(self.known_rows(table) + FAR + below(bits, FAR))
     }
 
+    #[inline(always)]
     pub fn set_value(&mut self, table: TableId, row: Row, field: FieldId, value: u64) {
         let rows = &mut self.tables[table];
-        rows.overlay[field].insert(row, value);
+        rows.overlay[field].change(row.0, |_| value + 1);
         rows.may_be_given[field] = true;
     }
 
@@ -133,25 +141,30 @@ impl<'s> Population<'s> {
     #[inline(always)]
     pub fn load_each(&self, table: TableId, rows: &[Row], recipe: &Recipe, values: &mut [u64], stride: usize) {
         let stored = &self.tables[table];
-        let births = &self.families[stored.family].births;
-        for (field, generator) in &recipe.steps {
-            let field = *field;
-            if stored.may_be_given[field] {
-                for (&row, values) in rows.iter().zip(values.chunks_mut(stride)) {
-                    let given = self.given_value(stored, field, row);
-                    values[field] =
-                        given.unwrap_or_else(|| generator.value(row, || births.of(row), |input| values[input]));
-                }
-            } else {
-                generator.fill(field, rows, |row| births.of(row), values, stride);
+        let family = &self.families[stored.family];
+        for &(field, ref generator) in &recipe.steps {
+            let may_be_given = stored.may_be_given[field];
+            if !(may_be_given && family.combinations.as_ref().is_some_and(|keys| keys.know(field, rows))) {
+                generator.fill(field, rows, |row| family.births.of(row), values, stride);
+            }
+            if may_be_given {
+                self.load_given(stored, field, rows, &mut values[field..], stride);
             }
         }
     }
 
+    /// Overwrites the values that some rows would have drawn with those that they were given.
     #[inline(never)]
-    fn given_value(&self, rows: &TableRows, field: FieldId, row: Row) -> Option<u64> {
-        let changed = rows.overlay[field].get(&row).copied();
-        changed.or_else(|| self.families[rows.family].given_value(&self.schema.tables[rows.family], field, row))
+    fn load_given(&self, stored: &TableRows, field: FieldId, rows: &[Row], values: &mut [u64], stride: usize) {
+        let give = |place: usize, value: u64| values[place * stride] = value;
+        self.families[stored.family].given_values(&self.schema.tables[stored.family], field, rows, give);
+        let overlay = &stored.overlay[field];
+        if overlay.stored_entries() > 0 {
+            for (row, value) in rows.iter().zip(values.iter_mut().step_by(stride)) {
+                let set = overlay.get(row.0);
+                *value = std::hint::select_unpredictable(set == 0, *value, set.wrapping_sub(1));
+            }
+        }
     }
 
     /// The row's key in `keyspace`. It overwrites `values`.
@@ -162,27 +175,46 @@ impl<'s> Population<'s> {
         keyspace.layout.pack(values)
     }
 
-    /// The sorted keys of about `count` rows, spread evenly over the first `rows`, live or not.
+    /// Hands on the keys of `rows` in `keyspace`, which are computed a few hundred at a time.
+    pub fn keys_of(&self, keyspace: KeyspaceId, mut rows: impl Iterator<Item = Row>, mut take: impl FnMut(Key, Row)) {
+        const AT_ONCE: usize = 256;
+        let keyspace = self.schema.keyspace(keyspace);
+        let stride = keyspace.recipe.room();
+        let (mut batch, mut values, mut keys) = (Vec::new(), Vec::new(), [Key::MIN; AT_ONCE]);
+        loop {
+            batch.clear();
+            batch.extend(rows.by_ref().take(AT_ONCE));
+            if batch.is_empty() {
+                return;
+            }
+            values.resize(batch.len() * stride, 0);
+            self.load_each(keyspace.table, &batch, &keyspace.recipe, &mut values, stride);
+            keyspace.layout.pack_each(&values, stride, &mut keys[..batch.len()]);
+            keys.iter().zip(&batch).for_each(|(&key, &row)| take(key, row));
+        }
+    }
+
+    /// The keys of about `count` rows, spread evenly over the first `rows`, live or not.
     ///
     /// Each is drawn from its own run of rows. A fixed stride would not do: every 1,024th
     /// bit-reversed id falls in a thousandth of the keyspace.
     pub fn sample_keys(&self, keyspace: KeyspaceId, rows: u64, count: u64) -> Vec<Key> {
         let seed = self.schema.tables[self.schema.keyspace(keyspace).table].seed.child("sample");
         let count = count.min(rows);
-        let start = |run: u64| (u128::from(run) * u128::from(rows) / u128::from(count)) as u64;
-        let mut values = self.schema.blank_values();
-        let mut keys: Vec<Key> = (0..count)
-            .map(|run| Row(start(run) + below(seed.hash(run), start(run + 1) - start(run))))
-            .map(|row| self.key(keyspace, row, &mut values))
-            .collect();
-        keys.sort_unstable();
+        let end_of = |run: u64| (run + 1) * (rows / count) + (run + 1) * (rows % count) / count;
+        let sampled = (0..count).scan(0, |start, run| {
+            let start = std::mem::replace(start, end_of(run));
+            Some(Row(start + below(seed.hash(run), end_of(run) - start)))
+        });
+        let mut keys = Vec::with_capacity(count as usize);
+        self.keys_of(keyspace, sampled, |key, _| keys.push(key));
         keys
     }
 
     /// The hash-table entries held for rows that cannot be computed.
     pub fn stored_entries(&self) -> u64 {
-        let overlays = self.tables.iter().flat_map(|rows| &rows.overlay).map(|values| values.len() as u64);
-        let bitmaps = self.tables.iter().map(|rows| rows.presence.stored_words());
+        let overlays = self.tables.iter().flat_map(|rows| &rows.overlay).map(SparseArray::stored_entries);
+        let bitmaps = self.tables.iter().map(|rows| rows.presence.stored_entries());
         let keys = self.families.iter().filter_map(|family| Some(family.combinations.as_ref()?.added()));
         let recent = self.tables.iter().filter_map(|rows| rows.recent_keys.as_ref().map(RecentKeys::held));
         overlays.chain(bitmaps).chain(keys).chain(recent).sum()

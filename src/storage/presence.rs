@@ -1,8 +1,6 @@
-use std::collections::hash_map::Entry;
 use std::ops::Range;
 
-use foldhash::HashMap;
-
+use super::sparse_array::SparseArray;
 use crate::schema::Row;
 
 /// An insert this far past the dense rows is kept as an exception, and does not fill in the gap.
@@ -13,7 +11,7 @@ const MAX_GAP: u64 = 1 << 22;
 pub struct Presence {
     dense: u64,
     /// By word. A set bit is an absent row below `dense`, or a live one from there on.
-    exceptions: HashMap<u64, u64>,
+    exceptions: SparseArray,
     /// No row outside this is live.
     span: Range<u64>,
     count: u64,
@@ -21,7 +19,7 @@ pub struct Presence {
 
 impl Presence {
     pub(super) fn new(rows: u64) -> Self {
-        Self { dense: rows, exceptions: HashMap::default(), span: 0..rows, count: rows }
+        Self { dense: rows, exceptions: SparseArray::default(), span: 0..rows, count: rows }
     }
 
     pub fn count(&self) -> u64 {
@@ -42,13 +40,27 @@ impl Presence {
 
     #[inline(always)]
     pub fn contains(&self, Row(row): Row) -> bool {
-        self.span.contains(&row) && (self.is_solid() || self.word(row / 64) >> (row % 64) & 1 == 1)
+        self.span.contains(&row) && (self.is_solid() || self.is_exception(row) != (row < self.dense))
+    }
+
+    #[inline(always)]
+    fn is_exception(&self, row: u64) -> bool {
+        self.exceptions.get(row / 64) >> (row % 64) & 1 == 1
+    }
+
+    /// Asks for the memory that tells whether the row is live.
+    #[inline(always)]
+    pub fn prefetch(&self, Row(row): Row) {
+        self.exceptions.prefetch(row / 64);
     }
 
     /// Notes for each row whether it is live, and says whether all are.
     #[inline(always)]
     pub fn contains_each(&self, rows: &[Row], live: &mut [bool]) -> bool {
-        if self.is_solid() && rows.iter().fold(true, |all, row| all & self.span.contains(&row.0)) {
+        // The distance to either end of the span is negative for a row outside it, and signs add up without branches.
+        let (first, last) = (self.span.start, self.span.end.wrapping_sub(1));
+        let distances = rows.iter().map(|row| row.0.wrapping_sub(first) | last.wrapping_sub(row.0));
+        if self.is_solid() && distances.fold(0, |signs, distance| signs | distance) as i64 >= 0 {
             live.fill(true);
             return true;
         }
@@ -63,7 +75,7 @@ impl Presence {
 
     /// The live rows beyond that, in no order.
     pub(super) fn strays(&self) -> impl Iterator<Item = Row> {
-        self.exceptions.iter().flat_map(|(&word, &bits)| {
+        self.exceptions.words_from(self.dense / 64).flat_map(|(word, bits)| {
             let nonzero = |bits: u64| (bits != 0).then_some(bits);
             let live = nonzero(bits & !mask(word, &(0..self.dense)));
             std::iter::successors(live, move |bits| nonzero(bits & (bits - 1)))
@@ -71,23 +83,24 @@ impl Presence {
         })
     }
 
-    pub(super) fn stored_words(&self) -> u64 {
-        self.exceptions.len() as u64
+    pub(super) fn stored_entries(&self) -> u64 {
+        self.exceptions.stored_entries()
+    }
+
+    /// Adds the first of `rows` as far as each is the next after the newest, and returns those and the others.
+    #[inline(always)]
+    pub(super) fn append<'r>(&mut self, rows: &'r [Row]) -> (Range<u64>, &'r [Row]) {
+        let next = self.span.end;
+        let in_turn = rows.iter().zip(next..).take_while(|&(row, next)| row.0 == next);
+        let added = if next == self.dense { in_turn.count() as u64 } else { 0 };
+        self.dense += added;
+        self.span.end += added;
+        self.count += added;
+        (next..next + added, &rows[added as usize..])
     }
 
     /// Whether the row was absent.
-    #[inline(always)]
     pub(super) fn insert(&mut self, row: Row) -> bool {
-        if row.0 == self.dense && row.0 == self.span.end {
-            self.dense += 1;
-            self.span.end += 1;
-            self.count += 1;
-            return true;
-        }
-        self.insert_out_of_turn(row)
-    }
-
-    fn insert_out_of_turn(&mut self, row: Row) -> bool {
         if self.contains(row) {
             return false;
         }
@@ -95,7 +108,7 @@ impl Presence {
             self.toggle(self.dense..row.0);
             self.dense = row.0 + 1;
         } else {
-            self.toggle(row.0..row.0 + 1);
+            self.toggle_one(row);
         }
         let span = if self.count == 0 { row.0..row.0 } else { self.span() };
         self.span = span.start.min(row.0)..span.end.max(row.0 + 1);
@@ -108,7 +121,7 @@ impl Presence {
         if !self.contains(row) {
             return false;
         }
-        self.toggle(row.0..row.0 + 1);
+        self.toggle_one(row);
         self.count -= 1;
         if row.0 == self.span.start {
             self.span.start = self.first_in(row.0 + 1..self.span.end).map_or(self.span.end, |first| first.0);
@@ -138,15 +151,16 @@ impl Presence {
     }
 
     fn word(&self, word: u64) -> u64 {
-        mask(word, &(0..self.dense)) ^ self.exceptions.get(&word).copied().unwrap_or(0)
+        mask(word, &(0..self.dense)) ^ self.exceptions.get(word)
+    }
+
+    fn toggle_one(&mut self, Row(row): Row) {
+        self.exceptions.change(row / 64, |bits| bits ^ (1 << (row % 64)));
     }
 
     fn toggle(&mut self, rows: Range<u64>) {
         for (word, mask) in words(rows) {
-            match self.exceptions.entry(word) {
-                Entry::Occupied(bits) if *bits.get() == mask => drop(bits.remove()),
-                bits => *bits.or_default() ^= mask,
-            }
+            self.exceptions.change(word, |bits| bits ^ mask);
         }
     }
 }

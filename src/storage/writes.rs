@@ -1,49 +1,10 @@
-use super::key_set::is_tracked;
-use super::{KeySet, Population, Tracking};
+use std::ops::Range;
+
+use super::key_set::{is_tracked, tracked_among};
+use super::{Edit, KeySet, Population, Revision, Tracking};
 use crate::random::Seed;
-use crate::schema::{FieldId, KeyRange, Moment, Recipe, Row, Schema, TableId};
+use crate::schema::{KeyRange, Row, Schema, TableId};
 use crate::units::KeyspaceId;
-
-/// What an update changes.
-#[derive(Debug, Clone, Default)]
-pub struct Edit {
-    /// The fields that get new values.
-    pub fields: Vec<FieldId>,
-    /// The indexes that hold one of them, or a hash of one.
-    pub indexes: Vec<KeyspaceId>,
-    /// Computes the row key and the fields of those indexes.
-    pub recipe: Recipe,
-}
-
-/// Decides an update's new values: they are those of a row with this number, born then.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Revision {
-    pub number: u64,
-    pub time: Moment,
-}
-
-impl Revision {
-    /// The revision of the `n`th row of a batch.
-    pub fn nth(self, n: usize) -> Self {
-        Self { number: self.number + n as u64, ..self }
-    }
-}
-
-impl Edit {
-    /// Writes the values after the update into `new`.
-    #[inline]
-    pub fn apply(&self, revision: Revision, old: &[u64], new: &mut [u64]) {
-        for (field, generator) in &self.recipe.steps {
-            let is_computed =
-                self.fields.contains(field) || generator.inputs().iter().any(|&input| new[input] != old[input]);
-            new[*field] = if is_computed {
-                generator.value(Row(revision.number), || revision.time, |input| new[input])
-            } else {
-                old[*field]
-            };
-        }
-    }
-}
 
 /// The rows of every table and the keys of every keyspace, kept in step.
 #[derive(Debug, Clone)]
@@ -60,12 +21,16 @@ pub struct Storage<'s> {
 struct Filter {
     seed: Seed,
     row_shifts: Vec<u32>,
-    least_tombstone_shift: u32,
     tombstones_made: u64,
     revisions_made: u64,
 }
 
 impl Filter {
+    #[inline(always)]
+    fn tracks_any(&self, rows: Range<u64>) -> bool {
+        self.row_shifts.iter().any(|&shift| tracked_among(self.seed, shift, rows.clone()).next().is_some())
+    }
+
     #[inline(always)]
     fn tracks(&self, row: Row) -> bool {
         self.row_shifts.iter().any(|&shift| is_tracked(self.seed, shift, row))
@@ -85,7 +50,6 @@ impl<'s> Storage<'s> {
         let filter = |table: &crate::schema::Table| Filter {
             seed: table.seed.child("tracking"),
             row_shifts: Vec::new(),
-            least_tombstone_shift: 0,
             tombstones_made: 0,
             revisions_made: table.rows,
         };
@@ -102,30 +66,34 @@ impl<'s> Storage<'s> {
         &self.key_sets[keyspace.index()]
     }
 
-    /// The first of `count` revisions that no other update has.
-    pub fn reserve_revisions(&mut self, table: TableId, count: usize, time: Moment) -> Revision {
+    /// The number of the first of `count` revisions that no other update has.
+    pub fn reserve_revisions(&mut self, table: TableId, count: usize) -> u64 {
         let made = &mut self.filters[table].revisions_made;
         *made += count as u64;
-        Revision { number: *made - count as u64, time }
+        *made - count as u64
     }
 
     /// Overwriting a live row changes nothing, and a [missing](Population::missing_row) one stays missing.
     #[inline(always)]
-    pub fn insert(&mut self, table: TableId, row: Row) {
-        let is_known = row.0 < self.population.known_rows(table);
-        if is_known && self.population.presence_mut(table).insert(row) && self.filters[table].tracks(row) {
-            self.track_insert(table, row);
+    pub fn insert(&mut self, table: TableId, mut rows: &[Row]) {
+        while let [row, others @ ..] = rows {
+            let is_known = row.0 < self.population.known_rows(table);
+            let presence = self.population.presence_mut(table);
+            let (mut added, mut rest) = presence.append(rows);
+            if added.is_empty() {
+                (added, rest) = (row.0..row.0 + u64::from(is_known && presence.insert(*row)), others);
+            }
+            if self.filters[table].tracks_any(added.clone()) {
+                self.track_inserts(table, added);
+            }
+            rows = rest;
         }
     }
 
     #[inline(never)]
-    fn track_insert(&mut self, table: TableId, row: Row) {
-        let schema = self.population.schema();
-        self.population.load(table, row, &schema.tables[table].recipe, &mut self.new);
-        for keyspace in schema.tables[table].keyspaces.clone() {
-            if self.key_sets[keyspace].tracks(row) {
-                self.key_sets[keyspace].add_row(schema.keyspaces[keyspace].layout.pack(&self.new), row);
-            }
+    fn track_inserts(&mut self, table: TableId, rows: Range<u64>) {
+        for keyspace in self.population.schema().tables[table].keyspaces.clone() {
+            self.key_sets[keyspace].add_rows(rows.clone(), &self.population, &mut self.new);
         }
         self.keep_to_budget(table);
     }
@@ -134,34 +102,46 @@ impl<'s> Storage<'s> {
         if !self.population.presence_mut(table).remove(row) {
             return;
         }
-        let filter = &mut self.filters[table];
-        let tombstone = filter.next_tombstone();
-        if !filter.tracks(row) && tombstone.trailing_zeros() < filter.least_tombstone_shift {
-            return;
+        let described = &self.population.schema().tables[table];
+        let keyspaces = described.keyspaces.clone().map(KeyspaceId::at);
+        if let Some(tombstone) = self.tombstone_if_tracked(table, row, keyspaces.clone()) {
+            self.population.load(table, row, &described.recipe, &mut self.old);
+            keyspaces.for_each(|keyspace| _ = self.bury(keyspace, row, tombstone));
+            self.keep_to_budget(table);
         }
-        let schema = self.population.schema();
-        self.population.load(table, row, &schema.tables[table].recipe, &mut self.old);
-        for keyspace in schema.tables[table].keyspaces.clone() {
-            self.bury(KeyspaceId::at(keyspace), row, tombstone);
-        }
-        self.keep_to_budget(table);
     }
 
     /// Each index entry that changes becomes a tombstone and a new row.
+    #[inline(always)]
     pub fn update(&mut self, table: TableId, row: Row, edit: &Edit, revision: Revision) {
         if !self.population.presence(table).contains(row) {
             return;
         }
+        let tombstone = self.tombstone_if_tracked(table, row, edit.indexes.iter().copied());
+        tombstone.inspect(|&tombstone| self.track_update(table, row, edit, revision, tombstone));
+        for (field, value) in edit.values(revision) {
+            self.population.set_value(table, row, field, value);
+        }
+        tombstone.inspect(|_| self.keep_to_budget(table));
+    }
+
+    /// The random bits of the row's next tombstone, if any of `keyspaces` might track the one or the other.
+    #[inline(always)]
+    fn tombstone_if_tracked(
+        &mut self,
+        table: TableId,
+        row: Row,
+        mut keyspaces: impl Iterator<Item = KeyspaceId>,
+    ) -> Option<u64> {
+        let bits = self.filters[table].next_tombstone();
+        (self.filters[table].tracks(row) || keyspaces.any(|id| self.keys(id).keeps_tombstone(bits))).then_some(bits)
+    }
+
+    #[inline(never)]
+    fn track_update(&mut self, table: TableId, row: Row, edit: &Edit, revision: Revision, tombstone: u64) {
         self.population.load(table, row, &edit.recipe, &mut self.old);
+        self.new.clone_from(&self.old);
         edit.apply(revision, &self.old, &mut self.new);
-        for &field in &edit.fields {
-            self.population.set_value(table, row, field, self.new[field]);
-        }
-        let filter = &mut self.filters[table];
-        let tombstone = filter.next_tombstone();
-        if !filter.tracks(row) && tombstone.trailing_zeros() < filter.least_tombstone_shift {
-            return;
-        }
         for &index in &edit.indexes {
             let layout = &self.population.schema().keyspace(index).layout;
             let key = layout.pack(&self.new);
@@ -169,7 +149,6 @@ impl<'s> Storage<'s> {
                 self.key_sets[index.index()].add_row(key, row);
             }
         }
-        self.keep_to_budget(table);
     }
 
     /// Turns the entry with the old values into a tombstone, and says whether its row is tracked.
@@ -188,9 +167,7 @@ impl<'s> Storage<'s> {
 
     /// Clears the tombstones in `range`, and returns how many they were.
     pub fn compact(&mut self, keyspace: KeyspaceId, range: KeyRange) -> u64 {
-        let cleared = self.key_sets[keyspace.index()].compact(range);
-        self.refresh_filter(self.population.schema().keyspace(keyspace).table);
-        cleared
+        self.key_sets[keyspace.index()].compact(range)
     }
 
     /// The rows, tombstones and changed values held in memory.
@@ -211,6 +188,5 @@ impl<'s> Storage<'s> {
         filter.row_shifts = key_sets.iter().map(|keys| keys.row_shift).collect();
         filter.row_shifts.sort_unstable();
         filter.row_shifts.dedup();
-        filter.least_tombstone_shift = key_sets.iter().map(|keys| keys.tombstone_shift).min().unwrap_or(0);
     }
 }

@@ -27,9 +27,9 @@ impl Arrival {
 /// The arrivals of an open loop, in order. After the last they are at [`Time::NEVER`].
 #[derive(Debug)]
 pub struct Arrivals<'p> {
-    block: Box<[Arrival; BLOCK]>,
-    /// Wraps round at the end of the block.
-    place: u8,
+    drawn: Vec<Arrival>,
+    /// That of the next.
+    place: usize,
     source: Source<'p>,
 }
 
@@ -47,43 +47,51 @@ impl<'p> Arrivals<'p> {
             Load::Trace(replay) => Source::Trace(Replaying::new(replay, seed)),
             Load::Workers(_) => Source::Nothing,
         };
-        let mut arrivals = Self { block: Box::new([Arrival::NEVER; BLOCK]), place: 0, source };
-        arrivals.refill();
+        let mut arrivals = Self { drawn: Vec::new(), place: 0, source };
+        arrivals.draw_block();
         arrivals
     }
 
     #[inline(always)]
     pub fn peek(&self) -> Arrival {
-        self.block[usize::from(self.place)]
+        self.drawn[self.place]
     }
 
     /// The next arrivals, at least one.
     #[inline(always)]
     pub fn upcoming(&self) -> &[Arrival] {
-        &self.block[usize::from(self.place)..]
+        &self.drawn[self.place..]
     }
 
     /// Moves past some of the [upcoming](Self::upcoming) arrivals.
     #[inline(always)]
     pub fn skip(&mut self, count: usize) {
-        let place = usize::from(self.place) + count;
-        self.place = place as u8;
-        if place == BLOCK {
-            self.refill();
+        self.place += count;
+        self.look_past(0);
+    }
+
+    /// Makes sure that more than `count` are upcoming.
+    #[inline(always)]
+    pub fn look_past(&mut self, count: usize) {
+        while self.place + count >= self.drawn.len() {
+            self.draw_block();
         }
     }
 
     pub fn stop(&mut self) {
-        self.source = Source::Nothing;
-        self.refill();
+        (self.source, self.place) = (Source::Nothing, self.drawn.len());
+        self.draw_block();
     }
 
     #[inline(never)]
-    fn refill(&mut self) {
+    fn draw_block(&mut self) {
+        self.drawn.drain(..std::mem::take(&mut self.place));
         match &mut self.source {
-            Source::Poisson(poisson) => poisson.fill(&mut self.block),
-            Source::Trace(replaying) => self.block.fill_with(|| replaying.next().unwrap_or(Arrival::NEVER)),
-            Source::Nothing => self.block.fill(Arrival::NEVER),
+            Source::Poisson(poisson) => poisson.add_block(&mut self.drawn),
+            Source::Trace(replaying) => {
+                self.drawn.extend((0..BLOCK).map(|_| replaying.next().unwrap_or(Arrival::NEVER)))
+            }
+            Source::Nothing => self.drawn.extend([Arrival::NEVER; BLOCK]),
         }
     }
 }
@@ -125,17 +133,17 @@ impl Poisson {
         Self { rng: seed.rng(), pieces, piece, position: 0.0 }
     }
 
-    fn fill(&mut self, block: &mut [Arrival; BLOCK]) {
+    fn add_block(&mut self, arrivals: &mut Vec<Arrival>) {
         let (mut gaps, mut piece, mut position) = ([0.0; BLOCK], self.piece, self.position);
         fill_exponentials(&mut self.rng, &mut gaps);
-        for (arrival, &gap) in block.iter_mut().zip(&gaps) {
+        arrivals.extend(gaps.iter().map(|&gap| {
             position += f64::from(gap);
             while position >= piece.expected {
                 position -= piece.expected;
                 piece = self.pieces.pop().unwrap_or(Piece::END);
             }
-            arrival.time = Time(piece.start.0 + (position * piece.nanos_apart) as i64 as u64);
-        }
+            Arrival::at(Time(piece.start.0 + (position * piece.nanos_apart) as i64 as u64))
+        }));
         (self.piece, self.position) = (piece, position);
     }
 }

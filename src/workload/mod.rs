@@ -2,6 +2,7 @@
 
 mod arrivals;
 mod candidates;
+mod chooser;
 mod client;
 mod curve;
 mod key_order;

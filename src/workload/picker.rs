@@ -145,9 +145,14 @@ impl Picker {
         if let (Method::Draw(popularity), 1) = (&mut self.method, count)
             && let Some(row) = candidates.live_row(popularity.place(candidates, rng))
         {
-            return rows.push(row);
+            rows.push(row);
+        } else {
+            self.pick_several(candidates.clone(), count, population, rng, rows);
         }
-        self.pick_several(candidates.clone(), count, population, rng, rows);
+        if !candidates.is_solid && candidates.list.is_none() && matches!(self.method, Method::Draw(Popularity::Even)) {
+            // Whether the next draw is live would be the longest wait in its call.
+            candidates.presence.prefetch(Row(Popularity::Even.place(candidates, &mut rng.clone())));
+        }
     }
 
     /// Picks one row, `times` over, as [`Self::pick`] would.

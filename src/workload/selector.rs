@@ -1,18 +1,14 @@
-use foldhash::HashSet;
-use rand::Rng as _;
 use smallvec::SmallVec;
 
 use super::Arrival;
 use super::candidates::Candidates;
+use super::chooser::Chooser;
 use super::matcher::Matcher;
 use super::picker::Picker;
 use crate::random::{Rng, Seed};
 use crate::scenario::Pick;
 use crate::schema::{Bound, FieldId, Moment, Row, TableId};
 use crate::storage::Population;
-
-/// How often a batch draws a combination of choices before it takes it that none is left.
-const TRIES: usize = 64;
 
 /// The rows of one call. Millions of calls can wait for a retry, so a lone row takes no allocation.
 pub type Rows = SmallVec<[Row; 2]>;
@@ -67,23 +63,20 @@ enum State<'p> {
         pins: Option<usize>,
         values: Option<Vec<u64>>,
     },
-    Choices {
-        values: Vec<u64>,
-        taken: HashSet<Row>,
-    },
+    Choices(Chooser<'p>),
     Any(Picker),
     Matching(Picker, Box<Matcher<'p>>),
 }
 
 impl<'p> Selector<'p> {
-    pub fn new(selection: &'p Selection, population: &Population) -> Self {
+    pub fn new(selection: &'p Selection, population: &Population<'p>) -> Self {
         let schema = population.schema();
         let state = match &selection.source {
             Source::New { pins } => State::New {
                 pins: *pins,
                 values: schema.tables[selection.table].key_lifetime.map(|_| schema.blank_values()),
             },
-            Source::Choices => State::Choices { values: schema.blank_values(), taken: HashSet::default() },
+            Source::Choices => State::Choices(Chooser::new(selection, population)),
             Source::Existing(pick) => {
                 let popularity = schema.tables[schema.tables[selection.table].family].seed.child("popularity");
                 let picker = Picker::new(pick, selection.table, popularity, selection.seed.child("shuffle"));
@@ -117,9 +110,14 @@ impl<'p> Selector<'p> {
                 );
             }
             State::New { pins, values: None } if batch == 1 && bounds.is_empty() => {
+                let new = population.new_rows(table, arrivals.iter().map(|arrival| arrival.time.into()), *pins);
                 rows.resize(arrivals.len(), Row(0));
-                for (row, arrival) in rows.iter_mut().zip(arrivals) {
-                    *row = population.new_row(table, arrival.time.into(), *pins);
+                rows.iter_mut().zip(new).for_each(|(row, new)| *row = Row(new));
+            }
+            State::Choices(chooser) if self.selection.most_rows() == 1 => {
+                rows.resize(arrivals.len(), Row(0));
+                for (row, &arrival) in rows.iter_mut().zip(arrivals) {
+                    *row = chooser.draw(arrival, 0, population, &mut self.rng);
                 }
             }
             _ => {
@@ -138,8 +136,8 @@ impl<'p> Selector<'p> {
                 picker.pick(&Candidates::all(population.presence(table)), count, population, &mut self.rng, rows);
             }
             State::New { pins, values } => {
-                for _ in 0..count as u64 * lanes {
-                    let row = population.new_row(table, now, *pins);
+                for row in population.new_rows(table, std::iter::repeat_n(now, count * lanes as usize), *pins).map(Row)
+                {
                     for (field, bound) in bounds {
                         if let Bound::Traced(traced) = bound {
                             population.set_value(table, row, *field, traced[arrival.trace_row].into());
@@ -163,46 +161,9 @@ impl<'p> Selector<'p> {
                     let candidates = matcher.candidates(population, arrival.time.into(), lane, arrival.trace_row);
                     picker.pick(&candidates, count, population, rng, rows);
                 }
-                State::Choices { values, .. } if count == 1 => {
-                    rows.push(draw_choices(selection, arrival, lane, population, rng, values))
-                }
-                State::Choices { values, taken } => {
-                    taken.clear();
-                    let mut draw = || draw_choices(selection, arrival, lane, population, rng, values);
-                    let distinct = || (0..TRIES).map(|_| draw()).find(|&row| taken.insert(row));
-                    rows.extend(std::iter::from_fn(distinct).take(count));
-                }
+                State::Choices(chooser) => chooser.choose((arrival, lane), count, population, rng, rows),
                 State::New { .. } | State::Any(_) => {}
             }
         }
     }
-}
-
-fn draw_choices(
-    selection: &Selection,
-    arrival: Arrival,
-    lane: u64,
-    population: &mut Population,
-    rng: &mut Rng,
-    values: &mut [u64],
-) -> Row {
-    let (schema, now) = (population.schema(), Moment::from(arrival.time));
-    let family = &schema.tables[schema.tables[selection.table].family];
-    let choices = family.combinations.as_ref().map_or(&[][..], |combinations| &combinations.fields);
-    for &id in choices {
-        let (field, bits) = (&family.fields[id], rng.next_u64());
-        let bound = selection.bounds.iter().find(|(bound, _)| *bound == id);
-        let given = bound.and_then(|(_, bound)| bound.value(field, now, lane, arrival.trace_row, bits));
-        values[id] = given.unwrap_or_else(|| field.generator.value(Row(bits), || now, |input| values[input]));
-    }
-    let known = population.known_rows(selection.table);
-    let row = population.row_with_choices(selection.table, now, values);
-    for (id, bound) in selection.bounds.iter().filter(|(id, _)| row.0 == known && !choices.contains(id)) {
-        if let Some(value) =
-            bound.value(&schema.tables[selection.table].fields[*id], now, lane, arrival.trace_row, rng.next_u64())
-        {
-            population.set_value(selection.table, row, *id, value);
-        }
-    }
-    row
 }

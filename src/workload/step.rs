@@ -107,7 +107,7 @@ impl Point {
     #[inline(always)]
     pub fn edit(&self) -> Option<&Edit> {
         match &self.op {
-            PointOp::Update(edit) if !edit.fields.is_empty() => Some(edit),
+            PointOp::Update(edit) if !edit.fields.steps.is_empty() => Some(edit),
             _ => None,
         }
     }
