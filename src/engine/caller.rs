@@ -232,7 +232,7 @@ impl<'p> Caller<'p> {
 
     fn retry_or_fail(&mut self, call: &mut Call, failure: Failure, at: Time, world: &World) -> Standing {
         let backoff =
-            self.retrier.backoff(call.failed_attempts + 1, self.tallies[0].runs + self.tallies[1].runs);
+            self.retrier.backoff(failure, call.failed_attempts + 1, self.tallies[0].runs + self.tallies[1].runs);
         let tally = self.tally(call.offered, world);
         let Some(backoff) = backoff else {
             tally.failures += 1;

@@ -65,10 +65,13 @@ impl Engine<'_> {
     /// The wait before a failed transaction starts again, if it does.
     fn transaction_backoff(&mut self, id: RequestId) -> Option<Time> {
         let request = &mut self.requests[id];
-        request.outcome.failure.filter(|&failure| failure != Failure::TooManyGroups)?;
+        let failure = request.outcome.failure.filter(|&failure| failure != Failure::TooManyGroups)?;
         let stream = &mut self.streams[request.stream];
-        let backoff =
-            stream.transaction_retrier.as_mut()?.backoff(request.transaction.restarts + 1, stream.transactions)?;
+        let backoff = stream.transaction_retrier.as_mut()?.backoff(
+            failure,
+            request.transaction.restarts + 1,
+            stream.transactions,
+        )?;
         stream.callers[0].tally(request.outcome.offered, &self.world).backoff += u128::from(backoff.0);
         request.transaction.restarts += 1;
         request.transaction.paced.clear();

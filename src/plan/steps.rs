@@ -246,6 +246,9 @@ impl StepCompiler<'_> {
         Client {
             deadline: own.deadline.or(preset.deadline).unwrap_or(Time::from_secs(60)),
             attempts: own.attempts.or(preset.attempts).unwrap_or(1),
+            // A stream that gives its own attempts describes its own retries, and not those of the client library.
+            retries_timeouts: own.retry_timeouts.or(preset.retry_timeouts.filter(|_| own.attempts.is_none()))
+                != Some(false),
             backoff,
             multiplier: own.multiplier.or(preset.multiplier).unwrap_or(1.0),
             max_backoff: own.max_backoff.or(preset.max_backoff.map(|longest| longest.max(backoff))).unwrap_or(backoff),

@@ -274,6 +274,9 @@ pub struct Client {
     pub deadline: Option<Time>,
     /// The most attempts, with the first.
     pub attempts: Option<u32>,
+    /// Whether an attempt that passed its deadline is retried. It is, unless this says otherwise.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub retry_timeouts: Option<bool>,
     /// The wait before the first retry.
     pub backoff: Option<Time>,
     /// Each further wait is this many times as long.

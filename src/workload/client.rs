@@ -1,6 +1,7 @@
 use rand::Rng as _;
 
 use crate::random::{Rng, Seed, unit};
+use crate::recording::Failure;
 use crate::units::Time;
 
 /// The retries that a budget can save up, so that a quiet client can still ride out a blip.
@@ -11,6 +12,7 @@ const BUDGET_RESERVE: f64 = 100.0;
 pub struct Client {
     pub deadline: Time,
     pub attempts: u32,
+    pub retries_timeouts: bool,
     pub backoff: Time,
     pub multiplier: f64,
     pub max_backoff: Time,
@@ -45,11 +47,12 @@ impl Retrier {
         Self { client, longest_backoffs, rng: seed.rng(), tokens: 0.0, first_attempts: 0, pending: 0 }
     }
 
-    /// The wait before the next attempt, if there is to be one, after `failed` of them have
-    /// failed. `first_attempts` counts all calls so far, each of which adds to the budget.
-    pub fn backoff(&mut self, failed: u32, first_attempts: u64) -> Option<Time> {
+    /// The wait before the next attempt, if there is to be one, after `failed` of them have failed, the
+    /// last with `failure`. `first_attempts` counts all calls so far, each of which adds to the budget.
+    pub fn backoff(&mut self, failure: Failure, failed: u32, first_attempts: u64) -> Option<Time> {
         let longest = *self.longest_backoffs.get(failed as usize - 1)?;
-        if self.pending >= self.client.max_pending || !self.spend_budget(first_attempts) {
+        let is_final = failure == Failure::Deadline && !self.client.retries_timeouts;
+        if is_final || self.pending >= self.client.max_pending || !self.spend_budget(first_attempts) {
             return None;
         }
         self.pending += 1;

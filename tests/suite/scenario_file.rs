@@ -284,12 +284,13 @@ fn bigtables_costs_are_the_reciprocals_of_its_published_rates() {
 }
 
 #[test]
-fn every_presets_clients_have_every_key_but_a_budget() {
+fn every_presets_clients_have_every_key_but_a_budget_and_the_choice_of_retries() {
     let keys = ScenarioFile::json_schema()["definitions"]["Client"]["properties"].as_object().unwrap().len();
     for name in PRESETS {
         let Clients { read, write, scan, transaction } = only_preset(name).resolve(None, &[]).unwrap().cluster.client;
         for client in [read, write, scan, transaction] {
-            assert_eq!((toml::Table::try_from(client).unwrap().len(), client.budget), (keys - 1, None), "{name}");
+            let given = toml::Table::try_from(client).unwrap().len() - usize::from(client.retry_timeouts.is_some());
+            assert_eq!((given, client.budget), (keys - 2, None), "{name}");
         }
     }
 }

@@ -44,7 +44,7 @@ impl Identity {
         let seed = first.resolve()?.seed;
         let checksum = |point| {
             let scenario = batch.prepare(&grid.setup(point), 0)?.scenario;
-            Ok(checksum(point, &scenario, first.file.folder()))
+            Ok(checksum(point, &as_resolved_by(model_version, scenario), first.file.folder()))
         };
         // Every point is tried even after an error, so that it is always the first that is reported.
         let add = |sum: Result<u64, Diagnostic>, next: Result<u64, _>| Ok(sum? + next?);
@@ -101,6 +101,15 @@ impl Identity {
         ];
         checks.into_iter().find(|(differs, _)| *differs).map(|(_, difference)| difference)
     }
+}
+
+/// Undoes what has changed in the presets since that version. A key that is new since then must be left out
+/// of a scenario's JSON when it is not set.
+fn as_resolved_by(model_version: u32, mut scenario: Scenario) -> Scenario {
+    if model_version < 2 {
+        scenario.cluster.client.write.retry_timeouts.take_if(|retries| !*retries);
+    }
+    scenario
 }
 
 /// The point's number is in the checksum, so that their sum depends on the order of the points.

@@ -70,3 +70,22 @@ fn a_server_that_drops_late_work_has_no_backlog_when_a_rush_ends() {
     // The rush leaves 10,000 requests behind, which drain at 250 a second until 60 s.
     assert_near(failed_after("cluster.expired=serve") as f64, 250.0 * 38.0, 0.1);
 }
+
+#[test]
+fn firestore_retries_a_write_that_was_refused_but_not_one_that_timed_out() {
+    let hopeless = r#"
+        duration = "100s"
+        cluster = { preset = "firestore", write_cost = "1000s", service = "constant", split.policy = "none", expired = "serve" }
+        table.T = { key = "{id}", fields.id.type = "auto-id" }
+        stream.web = { table = "T", op = "insert", rate = 1 }
+    "#;
+    let attempts = |changes: &[&str]| {
+        let web = outcome(hopeless, changes);
+        web.attempts as f64 / web.offered as f64
+    };
+    assert_eq!(attempts(&[]), 1.0);
+    assert_eq!(attempts(&["stream.web.client.retry_timeouts=true"]), 5.0);
+    assert_eq!(attempts(&["stream.web.client.attempts=3"]), 3.0);
+    // All but the first write are refused.
+    assert_near(attempts(&["cluster.max_wait=1s"]), 5.0, 0.02);
+}
