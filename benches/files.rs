@@ -89,7 +89,7 @@ fn bytes_per_row(path: &Path) -> u64 {
     let before = peak_bytes();
     let trace = DataFiles::default().trace(&spec(path)).unwrap();
     let held = |key: &str| size_of::<Box<str>>() + (key.len() + ALLOCATOR_OVERHEAD).next_multiple_of(16);
-    let keys: usize = trace.columns[0].values.iter().map(|key| held(key)).sum();
+    let keys: usize = trace.columns[0].values.iter().map(held).sum();
     (peak_bytes() - before - keys as u64) / trace.times.len() as u64
 }
 

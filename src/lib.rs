@@ -16,12 +16,17 @@
 //! A [`scenario`] is compiled into a [`plan`], which the [`engine`] turns into a [`recording`].
 //! [`diagnosis`] judges that, and [`report`] draws it. [`study`] does all of this in one call, or many
 //! times over, and takes a [`policy`] of your own.
+//!
+//! The API is what these pages show. The few items that they hide serve the crate's own binary, tests
+//! and benchmarks, and may change in any release.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+#[doc(hidden)]
 pub mod cli;
 mod cluster;
+#[doc(hidden)]
 pub mod datafile;
 pub mod diagnosis;
 pub mod engine;

@@ -19,4 +19,5 @@ pub use course::{Course, Window};
 pub use finding::{Cause, Finding, Headroom, KeyRange, Place};
 pub use stream::{Latency, StepSummary, StreamSummary, TimeSpent};
 pub use summary::{ClusterSummary, IndexSummary, KeyspaceSummary, Summary};
-pub use verdict::{Check, Verdict, has_surely_failed};
+pub(crate) use verdict::has_surely_failed;
+pub use verdict::{Check, Verdict};

@@ -44,7 +44,7 @@ type Checked<T> = Result<T, Problem>;
 /// What compiling needs beyond the scenario. A study shares one between its runs.
 #[derive(Debug, Default)]
 pub struct Context {
-    /// The traces and rate series read so far.
+    /// The traces and rate series read so far, so that each is parsed once.
     pub files: DataFiles,
     /// The policies that a scenario may name.
     pub policies: Policies,

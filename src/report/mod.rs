@@ -24,6 +24,7 @@ mod tally;
 pub use advise::advise;
 pub use compare::compare;
 pub use folder::{Files, Folder, WriteError};
+#[doc(hidden)]
 pub use gallery::Gallery;
 pub use limit::limit;
 pub use run::run;

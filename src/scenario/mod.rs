@@ -34,7 +34,7 @@ pub use diagnostic::Diagnostic;
 pub use event::*;
 pub use file::ScenarioFile;
 pub use overrides::Override;
-pub use path::{dotted, split_path};
+pub(crate) use path::{dotted, split_path};
 pub use preset::{Constant, Origin, PRESETS};
 pub use problem::*;
 pub use shape::*;

@@ -39,23 +39,23 @@ impl Problem {
     }
 
     /// A problem whose path is yet to be given by [`under`](Self::under).
-    pub fn here(message: impl Into<String>) -> Self {
+    pub(crate) fn here(message: impl Into<String>) -> Self {
         Self { path: Vec::new(), message: message.into(), help: None }
     }
 
     /// The same problem, seen from further out: `outer` goes before its path.
-    pub fn under<S: ToString>(mut self, outer: &[S]) -> Self {
+    pub(crate) fn under<S: ToString>(mut self, outer: &[S]) -> Self {
         self.path.splice(..0, outer.iter().map(S::to_string));
         self
     }
 
     /// The same problem, with advice.
-    pub fn help(self, help: impl Into<String>) -> Self {
+    pub(crate) fn help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
     }
 
     /// A name that refers to nothing, with the nearest of those that would.
-    pub fn unknown<S: ToString, N: AsRef<str>>(
+    pub(crate) fn unknown<S: ToString, N: AsRef<str>>(
         path: &[S],
         kind: &str,
         name: &str,

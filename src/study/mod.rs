@@ -25,5 +25,6 @@ pub use run::{Prepared, Run, RunError, Setup};
 pub use runner::{Progress, Runner};
 pub use sensitivity::{End, Sensitivity, Swing};
 pub use statistics::Estimate;
-pub use sweep::{Design, MODEL_VERSION, Parameter, Point, Shard, StudyFile, Sweep, Vary, locate_in_study};
+pub(crate) use sweep::locate_in_study;
+pub use sweep::{Design, MODEL_VERSION, Parameter, Point, Shard, StudyFile, Sweep, Vary};
 pub use tally::{StreamTally, Tally};

@@ -14,5 +14,6 @@ pub use key::Key;
 pub use share::Share;
 pub use text::ParseError;
 pub(crate) use text::{deserialize_text, written_as_text};
+#[doc(hidden)]
 pub use texts::Texts;
 pub use time::Time;

@@ -126,7 +126,7 @@ fn an_unknown_key_gets_the_nearest_valid_name_wherever_it_is() {
     ];
     for (path, nearest) in typos {
         let problem = refusal(&format!("{path}=1"));
-        assert_eq!(dotted(&problem.path), path);
+        assert_eq!(problem.path.join("."), path);
         assert_eq!(problem.help, Some(format!("did you mean `{nearest}`?")), "{path}");
     }
 }
@@ -172,7 +172,7 @@ fn a_value_that_is_wrong_by_itself_is_refused_at_its_own_path() {
         ("slo.window=0s", ""),
     ];
     for (change, inner) in wrong {
-        assert_eq!(dotted(&refusal(change).path), format!("{}{inner}", Override::split(change).unwrap().0));
+        assert_eq!(refusal(change).path.join("."), format!("{}{inner}", Override::split(change).unwrap().0));
     }
 }
 
@@ -180,7 +180,7 @@ fn a_value_that_is_wrong_by_itself_is_refused_at_its_own_path() {
 fn a_problem_points_at_the_layer_that_gave_the_value() {
     let (file, changes) = (orders(), overrides(&["stream.save.op=read"]));
     let place = |path: &str| {
-        let diagnostic = file.locate(Problem::at(&split_path(path).unwrap(), "no"), Some("closed"), &changes);
+        let diagnostic = file.locate(Problem::at(&path.split('.').collect::<Vec<_>>(), "no"), Some("closed"), &changes);
         diagnostic.location().map(|(origin, line)| format!("{origin}:{line}")).unwrap()
     };
     assert_eq!(place("table.Order.indexes.1.0"), "/plans/orders.toml:12");
