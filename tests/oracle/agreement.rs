@@ -53,6 +53,12 @@ fn the_recording_adds_up(design: &Design, recording: &Recording, model: &Model) 
             assert_eq!(window.counts.tombstones_skipped, sum(&|entry| entry.tombstones));
             assert_eq!(window.latency.mean.0, sum(&|entry| latency(entry).0) / window.counts.offered.max(1));
         }
+        let frames = if record.frames.is_empty() { &record.windows } else { &record.frames };
+        for (frame, completions) in frames.iter().zip(&record.completions) {
+            let is_in = |entry: &&Entry| entry.stream == stream && (frame.start..frame.end).contains(&entry.ended);
+            let ok = model.journal.iter().filter(is_in).filter(|entry| entry.failure.is_none());
+            assert_eq!(completions.ok, ok.count() as u64);
+        }
         for (step, recorded) in record.steps.iter().enumerate() {
             assert_eq!(recorded.rows, model.rows_handled.get(&(stream, step)).copied().unwrap_or(0));
         }

@@ -32,7 +32,10 @@ pub fn design(seed: u64) -> Design {
         duration: Time::from_secs(1),
         p99: maker.millis(&[4, 10, 50]),
         cluster: maker.cluster(),
-        streams: (0..=maker.dice.below(4)).map(|_| maker.stream(&tables)).collect(),
+        streams: match seed % 5 {
+            0 => (0..2 + maker.dice.below(6)).map(|nth| maker.stream_in_waves(nth, &tables)).collect(),
+            _ => (0..=maker.dice.below(4)).map(|_| maker.stream(&tables)).collect(),
+        },
         incidents: (0..maker.dice.of(&[0, 0, 1, 6])).map(|_| maker.incident()).collect(),
         tables,
     }
@@ -148,6 +151,16 @@ impl Maker {
             _ => vec![self.by_key(table, tables)],
         };
         Stream { load: self.load(), client, shared, steps }
+    }
+
+    /// Streams that leave each other's rows alone, so that the engine merges their calls into waves.
+    fn stream_in_waves(&mut self, nth: usize, tables: &[Table]) -> Stream {
+        let (table, op, rows) = match self.dice.of(&[1, 1, 3]) {
+            batch if nth == 1 && tables.len() > 1 => (1, Op::Insert, Rows::New(batch)),
+            batch => (0, Op::Read, Rows::Picked("'uniform'", batch)),
+        };
+        let steps = vec![Step { table, op, rows, after: Vec::new(), repeat: 1, if_missing: None }];
+        Stream { shared: None, steps, ..self.stream(tables) }
     }
 
     fn by_key(&mut self, table: usize, tables: &[Table]) -> Step {
