@@ -15,6 +15,7 @@ mod objectives;
 mod outline;
 mod pace;
 mod points;
+mod revisions;
 mod scans;
 mod selections;
 mod shapes;

@@ -64,15 +64,15 @@ fn edit(step: &DeclaredStep, table_id: TableId, catalog: &Catalog) -> Checked<Ed
                 Problem::at(&path, format!("`{name}` is a hash")).help(format!("set {} instead", names.quote(inputs)))
             );
         }
-        // A field that no index holds changes nothing that is simulated.
-        fields.extend(table.recipe.uses(field).then_some(field));
+        // A field that no index holds and no `where` looks at changes nothing that is simulated.
+        fields.extend((table.recipe.uses(field) || table.revised.contains(&field)).then_some(field));
     }
     let indexes: Vec<_> = table
         .index_ids()
         .filter(|&index| fields.iter().any(|&field| schema.keyspace(index).recipe.uses(field)))
         .collect();
     let needed = key.fields().chain(indexes.iter().flat_map(|&index| schema.keyspace(index).recipe.fields()));
-    let recipe = Recipe::new(&table.fields, needed);
+    let recipe = Recipe::new(&table.fields, needed.chain(fields.iter().copied()));
     let hashes = recipe.steps.iter().filter(|(_, generator)| !generator.inputs().is_empty()).cloned().collect();
     Ok(Edit { fields: Recipe::new(&table.fields, fields), hashes: Recipe { steps: hashes }, indexes, recipe })
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::declared::{DeclaredStream, join};
 use super::steps::StepCompiler;
 use super::tables::Catalog;
-use super::{Checked, gates, limits, lookahead, require, shapes, traces};
+use super::{Checked, gates, limits, lookahead, require, revisions, shapes, traces};
 use crate::datafile::DataFiles;
 use crate::random::Seed;
 use crate::scenario::{Op, Scenario};
@@ -19,6 +19,7 @@ pub fn compile(
     catalog: &mut Catalog,
     files: &DataFiles,
 ) -> Checked<Vec<Stream>> {
+    revisions::note(declared, catalog);
     let mut streams = declared
         .iter()
         .map(|stream| stream_of(scenario, stream, duration, catalog, files))

@@ -120,6 +120,7 @@ impl TableCompiler<'_> {
             fields: fields.list.clone(),
             combinations,
             pins: Vec::new(),
+            revised: Vec::new(),
         });
         catalog.fields.push(fields);
         Ok(())

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use super::{Clock, Field, Moment};
+use super::{Clock, Field, FieldId, Moment, Recipe};
 use crate::random::below;
 
 /// A field's value in a `where`.
@@ -45,6 +45,26 @@ pub enum Bound {
 }
 
 impl Bound {
+    /// Computes the fields by which `bounds` rule rows out.
+    pub fn recipe(bounds: &[(FieldId, Self)], fields: &[Field]) -> Recipe {
+        Recipe::new(fields, bounds.iter().filter(|(_, bound)| !matches!(bound, Self::Any)).map(|&(field, _)| field))
+    }
+
+    /// Whether it is counted from now.
+    pub fn moves(&self) -> bool {
+        let ends = match *self {
+            Self::Is(value) => [Some(value), None],
+            Self::Range { min, max } => [min, max],
+            _ => [None; 2],
+        };
+        ends.iter().any(|end| matches!(end, Some(Value::FromNow { .. })))
+    }
+
+    /// Whether `value` lies within its [ends](Self::ends).
+    pub fn allows(&self, value: u64, field: &Field, now: Moment) -> bool {
+        self.ends(field, now).is_none_or(|(min, max)| (min..=max).contains(&value))
+    }
+
     /// The value for parallel call number `lane` of a request, or none if the field draws its own.
     /// `bits` chooses within a range.
     #[inline(always)]

@@ -68,11 +68,17 @@ pub struct Table {
     pub key_lifetime: Option<Time>,
     /// What each insert with a `where` binds in the rows of this family.
     pub pins: Vec<Pins>,
+    /// The fields that an update sets and a `where` looks at.
+    pub revised: Vec<FieldId>,
 }
 
 impl Table {
     pub fn own_keyspace(&self) -> KeyspaceId {
         KeyspaceId::at(self.keyspaces.start)
+    }
+
+    pub fn revises(&self, recipe: &Recipe) -> bool {
+        self.revised.iter().any(|&field| recipe.uses(field))
     }
 
     pub fn index_ids(&self) -> impl Iterator<Item = KeyspaceId> + use<> {

@@ -102,11 +102,11 @@ impl CountedSet {
         }
     }
 
-    pub fn key_at(&self, mut rank: usize) -> Option<Key> {
+    pub fn get(&self, mut rank: usize) -> Option<Entry> {
         let mut node = &self.root;
         loop {
             match node {
-                Node::Leaf(leaf) => return leaf.keys().get(rank).copied(),
+                Node::Leaf(leaf) => return (rank < leaf.len()).then(|| leaf.at(rank)),
                 Node::Branch(branch) => {
                     let child = branch.child_at(rank);
                     node = branch.children.get(child)?;
@@ -130,7 +130,7 @@ impl CountedSet {
 impl Place<'_> {
     #[inline]
     pub fn key_at(&self, rank: usize) -> Option<Key> {
-        self.leaf.keys().get(rank.wrapping_sub(self.leaf_start)).copied().or_else(|| self.set.key_at(rank))
+        self.leaf.keys().get(rank.wrapping_sub(self.leaf_start)).copied().or_else(|| Some(self.set.get(rank)?.key()))
     }
 
     /// Ends the search for the key that this place [approached](CountedSet::approach).

@@ -10,7 +10,7 @@ pub struct Edit {
     pub hashes: Recipe,
     /// The indexes that hold any of those.
     pub indexes: Vec<KeyspaceId>,
-    /// Computes the row key and the fields of those indexes.
+    /// Computes those fields, the row key and the fields of those indexes.
     pub recipe: Recipe,
 }
 

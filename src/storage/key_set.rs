@@ -105,7 +105,7 @@ impl KeySet {
     pub fn key_at(&self, range: KeyRange, share: f64) -> Option<Key> {
         let ranks = ranks_in(&self.live, range);
         let rank = ranks.start + (ranks.len() as f64 * share) as usize;
-        self.live.key_at(rank).filter(|_| ranks.contains(&rank))
+        self.live.get(rank).filter(|_| ranks.contains(&rank)).map(|entry| entry.key())
     }
 
     /// Follows a scan of `range` that stops after `wanted` live rows.
@@ -265,13 +265,13 @@ fn tracked_row(seed: Seed, shift: u32, run: u64) -> Row {
 }
 
 #[inline(always)]
-pub(super) fn tracked_among(seed: Seed, shift: u32, rows: Range<u64>) -> impl Iterator<Item = Row> {
+pub fn tracked_among(seed: Seed, shift: u32, rows: Range<u64>) -> impl Iterator<Item = Row> {
     let runs = rows.start >> shift..(rows.end + (1 << shift) - 1) >> shift;
     runs.map(move |run| tracked_row(seed, shift, run)).filter(move |row| rows.contains(&row.0))
 }
 
 #[inline(always)]
-pub(super) fn is_tracked(seed: Seed, shift: u32, row: Row) -> bool {
+pub fn is_tracked(seed: Seed, shift: u32, row: Row) -> bool {
     tracked_row(seed, shift, row.0 >> shift) == row
 }
 

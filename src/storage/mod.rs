@@ -4,6 +4,7 @@
 //! all or some of its keys ([`KeySet`]). Tablets own ranges and no data, so a split loses nothing.
 
 mod births;
+mod changed_rows;
 mod combinations;
 mod counted_set;
 mod edit;
@@ -16,8 +17,10 @@ mod recent_keys;
 mod sparse_array;
 mod writes;
 
+pub use counted_set::CountedSet;
 pub use edit::{Edit, Revision};
-pub use key_set::{Course, KeySet, Reach, Tracking};
+pub use entries::Entry;
+pub use key_set::{Course, KeySet, Reach, Tracking, is_tracked, tracked_among};
 pub use population::Population;
 pub use presence::Presence;
 pub use writes::Storage;

@@ -1,5 +1,6 @@
 use std::ops::Range;
 
+use super::changed_rows::ChangedRows;
 use super::identities::Identities;
 use super::presence::Presence;
 use super::recent_keys::RecentKeys;
@@ -30,6 +31,8 @@ struct TableRows {
     overlay: Vec<SparseArray>,
     /// By field, whether any value differs from what its row would draw.
     may_be_given: Vec<bool>,
+    /// Kept only if the table has [revised](crate::schema::Table::revised) fields.
+    changes: ChangedRows,
 }
 
 impl<'s> Population<'s> {
@@ -47,6 +50,7 @@ impl<'s> Population<'s> {
                 family: table.family,
                 presence: Presence::new(table.rows),
                 recent_keys: None,
+                changes: ChangedRows::default(),
                 overlay: vec![SparseArray::default(); table.fields.len()],
                 may_be_given: (0..table.fields.len()).map(|field| is_choice(field) || is_pinned(field)).collect(),
             }
@@ -66,6 +70,17 @@ impl<'s> Population<'s> {
     #[inline(always)]
     pub(super) fn presence_mut(&mut self, table: TableId) -> &mut Presence {
         &mut self.tables[table].presence
+    }
+
+    pub fn changes(&self, table: TableId) -> &ChangedRows {
+        &self.tables[table].changes
+    }
+
+    #[inline(always)]
+    pub(super) fn note_changes(&mut self, table: TableId, rows: Range<u64>) {
+        if !self.schema.tables[table].revised.is_empty() {
+            rows.for_each(|row| self.tables[table].changes.note(Row(row)));
+        }
     }
 
     /// How many rows the table's family has ever known.

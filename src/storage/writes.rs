@@ -83,6 +83,7 @@ impl<'s> Storage<'s> {
             if added.is_empty() {
                 (added, rest) = (row.0..row.0 + u64::from(is_known && presence.insert(*row)), others);
             }
+            self.population.note_changes(table, added.clone());
             if self.filters[table].tracks_any(added.clone()) {
                 self.track_inserts(table, added);
             }
@@ -102,6 +103,7 @@ impl<'s> Storage<'s> {
         if !self.population.presence_mut(table).remove(row) {
             return;
         }
+        self.population.note_changes(table, row.0..row.0 + 1);
         let described = &self.population.schema().tables[table];
         let keyspaces = described.keyspaces.clone().map(KeyspaceId::at);
         if let Some(tombstone) = self.tombstone_if_tracked(table, row, keyspaces.clone()) {
@@ -117,6 +119,7 @@ impl<'s> Storage<'s> {
         if !self.population.presence(table).contains(row) {
             return;
         }
+        self.population.note_changes(table, row.0..row.0 + 1);
         let tombstone = self.tombstone_if_tracked(table, row, edit.indexes.iter().copied());
         tombstone.inspect(|&tombstone| self.track_update(table, row, edit, revision, tombstone));
         for (field, value) in edit.values(revision) {

@@ -1,19 +1,26 @@
 use std::ops::Range;
 
 use crate::schema::Row;
-use crate::storage::Presence;
+use crate::storage::{CountedSet, Presence};
 
 /// The rows that a pick chooses among, oldest first. Some may not be live.
 #[derive(Debug, Clone)]
 pub(super) struct Candidates<'a> {
     pub presence: &'a Presence,
     /// The rows by place. Without a list, a place is a row's number.
-    pub list: Option<&'a [Row]>,
+    pub list: Option<List<'a>>,
     pub places: Range<u64>,
     /// Where the places began before the oldest were deleted, so that popular rows stay popular.
     pub origin: u64,
     /// Whether the rows at all the places are known to be live.
     pub is_solid: bool,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) enum List<'a> {
+    Matched(&'a [Row]),
+    /// The rows are the tags.
+    Tracked(&'a CountedSet),
 }
 
 impl<'a> Candidates<'a> {
@@ -29,7 +36,11 @@ impl<'a> Candidates<'a> {
 
     #[inline(always)]
     pub fn row(&self, place: u64) -> Row {
-        self.list.map_or(Row(place), |list| list[place as usize])
+        match self.list {
+            None => Row(place),
+            Some(List::Matched(rows)) => rows[place as usize],
+            Some(List::Tracked(rows)) => Row(rows.get(place as usize).unwrap_or_default().tag),
+        }
     }
 
     #[inline(always)]

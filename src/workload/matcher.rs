@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::candidates::Candidates;
+use super::candidates::{Candidates, List};
 use crate::random::below;
 use crate::schema::{Bound, FieldId, Moment, Recipe, Row, TableId, first_where};
 use crate::storage::Population;
@@ -12,7 +12,7 @@ const MOST_ROWS_SEARCHED: u64 = 1 << 25;
 /// How long the rows between two moving times are taken to stay the same.
 const REFRESH_NANOS: i64 = 10_000_000;
 
-/// Finds the existing rows that satisfy a `where`.
+/// Finds the existing rows that satisfy a `where` on fields that never change.
 ///
 /// A bound on a field that rises with birth is a range of row numbers. Other bounds need lists,
 /// which are made by looking at each row once.
@@ -24,7 +24,7 @@ pub(super) struct Matcher<'p> {
     recipe: Recipe,
     values: Vec<u64>,
     /// One for each combination of the values that differ from call to call.
-    lists: HashMap<u64, List>,
+    lists: HashMap<u64, Matches>,
     searched: u64,
     /// The rows within the rising bounds, where `u64::MAX` is open-ended.
     born: Range<u64>,
@@ -32,7 +32,7 @@ pub(super) struct Matcher<'p> {
 }
 
 #[derive(Debug, Default)]
-struct List {
+struct Matches {
     rows: Vec<Row>,
     /// The rows before this place have been deleted.
     first_live: usize,
@@ -48,7 +48,7 @@ impl<'p> Matcher<'p> {
             table,
             rising,
             listed,
-            recipe: Recipe::new(fields, binding().map(|&(field, _)| field)),
+            recipe: Bound::recipe(bounds, fields),
             values: population.schema().blank_values(),
             lists: HashMap::default(),
             searched: 0,
@@ -76,7 +76,8 @@ impl<'p> Matcher<'p> {
         }
         self.search_new_rows(population, now);
         let fields = &population.schema().tables[self.table].fields;
-        let name = self.list_name(|field, bound| bound.value(&fields[field], now, lane, trace_row, 0).unwrap_or(0));
+        let name =
+            list_name(self.listed.iter().copied(), |field, bound| bound.value(&fields[field], now, lane, trace_row, 0));
         let list = self.lists.entry(name).or_default();
         while list.rows.get(list.first_live + 1).is_some() && !presence.contains(list.rows[list.first_live]) {
             list.first_live += 1;
@@ -88,7 +89,7 @@ impl<'p> Matcher<'p> {
             place(self.born.start)..place(self.born.end)
         };
         let places = born.start.max(list.first_live as u64)..born.end;
-        Candidates { presence, list: Some(&list.rows), places, origin: born.start, is_solid: false }
+        Candidates { presence, list: Some(List::Matched(&list.rows)), places, origin: born.start, is_solid: false }
     }
 
     fn find_born(&mut self, population: &Population, now: Moment) -> Range<u64> {
@@ -117,21 +118,20 @@ impl<'p> Matcher<'p> {
             let row = Row(self.searched + below(table.seed.hash(self.searched), stride));
             self.searched += stride;
             population.load(self.table, row, &self.recipe, &mut self.values);
-            let allows = |(field, bound): &&(FieldId, Bound)| {
-                bound
-                    .ends(&table.fields[*field], now)
-                    .is_none_or(|(min, max)| (min..=max).contains(&self.values[*field]))
-            };
-            if self.listed.iter().all(allows) {
-                let name = self.list_name(|field, _| self.values[field]);
+            if self.listed.iter().all(|(field, bound)| bound.allows(self.values[*field], &table.fields[*field], now)) {
+                let name = list_name(self.listed.iter().copied(), |field, _| Some(self.values[field]));
                 self.lists.entry(name).or_default().rows.push(row);
             }
         }
     }
+}
 
-    fn list_name(&self, value: impl Fn(FieldId, &Bound) -> u64) -> u64 {
-        let varying = self.listed.iter().filter(|(_, bound)| matches!(bound, Bound::Each { .. } | Bound::Traced(_)));
-        varying
-            .fold(0, |name, (field, bound)| name.wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(value(*field, bound)))
-    }
+/// Names the list of the rows that have these values of the bounds that differ from call to call.
+pub(super) fn list_name<'b>(
+    bounds: impl IntoIterator<Item = &'b (FieldId, Bound)>,
+    value: impl Fn(FieldId, &Bound) -> Option<u64>,
+) -> u64 {
+    let varying = bounds.into_iter().filter(|(_, bound)| matches!(bound, Bound::Each { .. } | Bound::Traced(_)));
+    let values = varying.map(|(field, bound)| value(*field, bound).unwrap_or(0));
+    values.fold(0, |name, value| name.wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(value))
 }

@@ -13,6 +13,7 @@ mod scanner;
 mod selector;
 mod step;
 mod stream;
+mod tracker;
 
 pub use arrivals::{Arrival, Arrivals};
 pub use client::{Client, Retrier};

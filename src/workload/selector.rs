@@ -5,6 +5,7 @@ use super::candidates::Candidates;
 use super::chooser::Chooser;
 use super::matcher::Matcher;
 use super::picker::Picker;
+use super::tracker::Tracker;
 use crate::random::{Rng, Seed};
 use crate::scenario::Pick;
 use crate::schema::{Bound, FieldId, Moment, Row, TableId};
@@ -66,6 +67,7 @@ enum State<'p> {
     Choices(Chooser<'p>),
     Any(Picker),
     Matching(Picker, Box<Matcher<'p>>),
+    Tracking(Picker, Box<Tracker<'p>>),
 }
 
 impl<'p> Selector<'p> {
@@ -80,9 +82,12 @@ impl<'p> Selector<'p> {
             Source::Existing(pick) => {
                 let popularity = schema.tables[schema.tables[selection.table].family].seed.child("popularity");
                 let picker = Picker::new(pick, selection.table, popularity, selection.seed.child("shuffle"));
-                match Matcher::new(selection.table, &selection.bounds, population) {
-                    Some(matcher) => State::Matching(picker, Box::new(matcher)),
-                    None => State::Any(picker),
+                if let Some(tracker) = Tracker::new(selection.table, &selection.bounds, population) {
+                    State::Tracking(picker, Box::new(tracker))
+                } else if let Some(matcher) = Matcher::new(selection.table, &selection.bounds, population) {
+                    State::Matching(picker, Box::new(matcher))
+                } else {
+                    State::Any(picker)
                 }
             }
         };
@@ -159,6 +164,10 @@ impl<'p> Selector<'p> {
             match &mut self.state {
                 State::Matching(picker, matcher) => {
                     let candidates = matcher.candidates(population, arrival.time.into(), lane, arrival.trace_row);
+                    picker.pick(&candidates, count, population, rng, rows);
+                }
+                State::Tracking(picker, tracker) => {
+                    let candidates = tracker.candidates(population, arrival.time.into(), lane, arrival.trace_row);
                     picker.pick(&candidates, count, population, rng, rows);
                 }
                 State::Choices(chooser) => chooser.choose((arrival, lane), count, population, rng, rows),

@@ -190,3 +190,44 @@ fn a_transaction_that_is_abandoned_before_any_call_still_counts() {
     let abandoned = outcome(READINGS, &["stream.write.transaction.fail=100%"]);
     assert_eq!((abandoned.offered, abandoned.rows_written), (outcome(READINGS, &[]).offered, 0));
 }
+
+#[test]
+fn a_where_loses_the_rows_that_an_update_takes_out_of_it() {
+    let state = r#"table.T.fields.state={ type = "choice", count = 4 }"#;
+    let work = r#"stream.s={ op = "update", set = ["state"], where.state.is = 0 }"#;
+    for pick in ["uniform", "oldest"] {
+        // A quarter of the rows match, and each draws until it gets another of the four states.
+        let all = outcome(QUARTERS, &[state, work, "table.T.rows=9000", &format!("stream.s.pick={pick}")]);
+        assert_near(all.rows_written as f64, 9000.0 / 4.0 / 0.75, 0.06);
+    }
+}
+
+#[test]
+fn a_where_finds_the_rows_that_an_update_has_brought_into_it() {
+    let changes = [
+        r#"table.T.fields.touched={ type = "timestamp" }"#,
+        "table.T.history=1000d",
+        r#"stream.s.where.touched.min="now-5s""#,
+        r#"stream.touch={ table = "T", op = "update", set = ["touched"], where.id = { min = 251, max = 500 }, rate = 5, stop = "50s" }"#,
+    ];
+    let run = run(QUARTERS, &changes);
+    assert_near(rows_per_request(&run), 0.55, 0.02);
+    assert_shares(shares(&run.recording.slices[5..run.recording.slices.len() / 2]), [0.0, 1.0, 0.0, 0.0]);
+    let second = [r#"table.T.fields.born={ type = "timestamp" }"#, r#"stream.s.where.born.min="now-1h""#];
+    assert_refused(QUARTERS, &[&changes[..], &second].concat(), "stream.s.where", "only one of them");
+}
+
+#[test]
+fn updates_of_hot_rows_in_a_large_table_go_the_same_in_bursts_as_one_by_one() {
+    let text = r#"
+        duration = "20s"
+        cluster.preset = "datastore"
+        table.T = { key = "{id}", rows = 200_000, presplit = 16, fields.id.type = "scattered", fields.tag = { type = "choice", count = 50 }, fields.at.type = "timestamp" }
+        stream.s = { table = "T", op = "update", set = ["tag", "at"], pick.zipf = 1.2, rate = 150 }
+    "#;
+    // A stream that counts its rows does not look ahead.
+    let [in_bursts, singly] = [&[][..], &["stream.s.total_rows=1_000_000"]].map(|changes| run(text, changes).recording);
+    assert_eq!(in_bursts.streams[0].windows, singly.streams[0].windows);
+    assert_eq!(in_bursts.streams[0].steps, singly.streams[0].steps);
+    assert_eq!(in_bursts.keyspaces, singly.keyspaces);
+}

@@ -1,0 +1,36 @@
+//! The fields that updates set while a `where` looks for rows by them.
+
+use super::bounds::Bounds;
+use super::declared::{DeclaredStream, Path};
+use super::tables::Catalog;
+use super::{Checked, require};
+use crate::schema::{Bound, FieldId, Table};
+
+/// Fills in each table's [`revised`](Table::revised). Wrong names are left for their steps to report.
+pub fn note(streams: &[DeclaredStream], catalog: &mut Catalog) {
+    let steps = || streams.iter().flat_map(|stream| stream.steps.iter().map(move |step| (stream, step)));
+    let mut sought = vec![Vec::new(); catalog.schema.tables.len()];
+    for (stream, step) in steps() {
+        let Some(table) = step.table else { continue };
+        let Ok(bounds) = Bounds::of_step(step, table, catalog) else { continue };
+        let bounds = bounds.with_trace(stream, table, catalog).list;
+        let described = &catalog.schema.tables[table];
+        sought[described.family].extend(Bound::recipe(&bounds, &described.fields).fields());
+    }
+    for (_, step) in steps() {
+        let (Some(table), Some(names)) = (step.table, &step.call.set) else { continue };
+        let (fields, described) = (&catalog.fields[table], &mut catalog.schema.tables[table]);
+        let set = names.iter().filter_map(|name| fields.single(name, &step.path).ok());
+        described.revised.extend(set.filter(|field| sought[described.family].contains(field)));
+    }
+}
+
+/// Rows that change are kept in the order of one time, so no second can move.
+pub fn check(bounds: &[(FieldId, Bound)], table: &Table, path: &Path) -> Checked<()> {
+    let recipe = Bound::recipe(bounds, &table.fields);
+    require(
+        !table.revises(&recipe) || bounds.iter().filter(|(_, bound)| bound.moves()).count() < 2,
+        path,
+        "an update sets one of these fields, so only one of them may be bound to a time from now",
+    )
+}
