@@ -1,6 +1,7 @@
 //! Each measurement is a process of its own, so that its CPU time and peak memory are its alone.
 
 use std::io::Read;
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
@@ -9,8 +10,26 @@ use wait4::Wait4;
 pub struct Measured {
     pub cpu_seconds: f64,
     pub wall_seconds: f64,
-    pub mebibytes: u64,
+    /// At its peak.
+    pub bytes: u64,
     pub stdout: String,
+}
+
+impl Measured {
+    /// Those that it printed.
+    pub fn numbers(&self) -> Vec<f64> {
+        self.stdout.split_whitespace().map(|number| number.parse().unwrap()).collect()
+    }
+
+    /// Two cells of a table: both CPU times, and their ratio.
+    pub fn growth_to(&self, larger: &Self) -> String {
+        let (before, after) = (self.cpu_seconds, larger.cpu_seconds);
+        format!("{before:.3} to {after:.3} | {:.1}", after / before)
+    }
+}
+
+pub fn text(path: &Path) -> &str {
+    path.to_str().unwrap()
 }
 
 pub fn binary(args: &[&str]) -> Command {
@@ -41,7 +60,7 @@ fn once(command: &mut Command) -> Measured {
     Measured {
         cpu_seconds: (ended.rusage.utime + ended.rusage.stime).as_secs_f64(),
         wall_seconds: start.elapsed().as_secs_f64(),
-        mebibytes: ended.rusage.maxrss >> 20,
+        bytes: ended.rusage.maxrss,
         stdout,
     }
 }

@@ -1,14 +1,15 @@
-//! Times the making of a run's charts, pages and tables, at a typical size and at large ones.
-//!
-//! Run with `cargo bench --bench reports`. Each time is the best of five, on one core.
+//! The making of a run's charts, pages and tables, at a typical size and at large ones.
 
 use std::hint::black_box;
+use std::path::Path;
 use std::time::Instant;
 
 use tabletsim::plan::Context;
 use tabletsim::report;
 use tabletsim::scenario::ScenarioFile;
 use tabletsim::study::Setup;
+
+use crate::print_header;
 
 struct Case {
     name: &'static str,
@@ -32,8 +33,8 @@ const CASES: [Case; 5] = [
     Case { name: "500,000 windows", window: "2ms", rate: 500, ..TYPICAL },
 ];
 
-fn main() {
-    println!("| Run | Time, ms | report.html, kB | All files, kB |\n|---|--:|--:|--:|");
+pub fn print(_: &Path) {
+    print_header("Run | Time, ms | report.html, kB | All files, kB");
     for case in CASES {
         let file = ScenarioFile::from_text("bench.toml", &scenario(&case)).unwrap();
         let run = Setup::new(&file).run(&Context::default()).unwrap();

@@ -1,17 +1,18 @@
-//! What a study adds to its runs: `cargo bench --bench studies`. The times are by the clock, so use a quiet machine.
+//! What a study adds to its runs. The times are by the clock, so use a quiet machine.
 
 use std::error::Error;
-use std::fmt::Write;
 use std::hint::black_box;
 use std::num::NonZeroUsize;
-use std::process::Command;
+use std::path::Path;
 use std::time::Instant;
-use std::{env, fs};
 
 use tabletsim::engine;
 use tabletsim::plan::Context;
 use tabletsim::scenario::{Override, ScenarioFile};
 use tabletsim::study::{Design, Runner, Setup, Vary, with_jobs};
+
+use crate::inputs::Trace;
+use crate::measure::{best_of, role};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -23,20 +24,24 @@ const READS: &str = r#"
     stream.reads = { table = "Rows", op = "read", rate = 10_000 }
 "#;
 const RATE: &str = "stream.reads.rate";
-/// The argument with which this program runs itself, to measure one sweep's memory from a fresh start.
-const MEMORY_OF: &str = "memory-of";
 
-fn main() -> Result<()> {
-    let reads = ScenarioFile::from_text("reads", READS)?;
-    if let [_, task, points] = &env::args().collect::<Vec<_>>()[..]
-        && task == MEMORY_OF
-    {
-        return print_peak_memory(&reads, points.parse()?);
+pub fn print(scratch: &Path) {
+    println!();
+    for points in ["5000", "50000"] {
+        println!(
+            "{points} points: peak memory {:.1} MiB",
+            best_of(1, role(&["sweep", points])).bytes as f64 / 1048576.0
+        );
     }
-    speed_up()?;
-    share_simulating(&reads)?;
-    memory()?;
-    trace_reading()
+    speed_up().and_then(|()| share_simulating(&reads())).and_then(|()| trace_reading(scratch)).unwrap();
+}
+
+pub fn sweep_of(points: usize) {
+    time_sweep(&Setup::new(&reads()).set("duration=10ms".parse().unwrap()), &rates(points).unwrap(), 2).unwrap();
+}
+
+fn reads() -> ScenarioFile {
+    ScenarioFile::from_text("reads", READS).unwrap()
 }
 
 /// Many points, all at much the same rate.
@@ -79,36 +84,15 @@ fn share_simulating(reads: &ScenarioFile) -> Result<()> {
     Ok(())
 }
 
-fn memory() -> Result<()> {
-    for points in ["5000", "50000"] {
-        let output = Command::new(env::current_exe()?).args([MEMORY_OF, points]).output()?;
-        println!("{points} points: peak memory {}", String::from_utf8(output.stdout)?.trim());
-    }
-    Ok(())
-}
-
-fn print_peak_memory(reads: &ScenarioFile, points: usize) -> Result<()> {
-    time_sweep(&Setup::new(reads).set("duration=10ms".parse()?), &rates(points)?, 2)?;
-    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
-    println!("{}", status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap_or("unknown"));
-    Ok(())
-}
-
 /// Each run replays only the trace's first second, so nearly all the time is in reading it.
-fn trace_reading() -> Result<()> {
-    let folder = tempfile::tempdir()?;
-    let mut trace = String::from("time,key\n");
-    for row in 0..2_000_000u64 {
-        writeln!(trace, "{row},user{}", row * 7919 % 10_000)?;
-    }
-    fs::write(folder.path().join("trace.csv"), trace)?;
-    let scenario = r#"
-        duration = "1s"
-        cluster.preset = "bigtable-ssd"
-        table.Rows = {}
-        stream.replay = { table = "Rows", op = "update", trace = { file = "trace.csv", time = "time", time_unit = "ms", key = "key" } }
-    "#;
-    let file = ScenarioFile::from_text(folder.path().join("replay.toml"), scenario)?;
+fn trace_reading(scratch: &Path) -> Result<()> {
+    let trace = Trace::PLAIN.write(scratch.join("trace.csv"), 2_000_000);
+    let scenario = format!(
+        "duration = '1s'\ncluster.preset = 'bigtable-ssd'\ntable.Rows = {{}}\n\
+         stream.replay = {{ table = 'Rows', op = 'update', trace = {{ file = {trace:?}, {} }} }}",
+        Trace::SETTINGS
+    );
+    let file = ScenarioFile::from_text("replay.toml", &scenario)?;
     for points in [1, 20] {
         let design =
             Design { vary: vec![Vary::list("cluster.servers", 1..=points)?], replications: 1, ..Design::default() };
