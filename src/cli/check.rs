@@ -10,11 +10,10 @@ use super::Error;
 use super::flags::Flags;
 use super::source::Source;
 use super::terminal::Page;
-use crate::diagnosis::wording::count;
 use crate::plan::{Context, KeyspaceOutline, Outline, StreamOutline};
 use crate::scenario::Problem;
 use crate::study::Prepared;
-use crate::units::Time;
+use crate::units::number::{clock, count};
 
 const EXAMPLES: &str = "\
 The base and every variant are checked, or with --variant that one alone.
@@ -96,7 +95,7 @@ impl Checked {
         let Outline { keyspaces, streams } = &self.outline;
         let mut page = Page::default();
         page.heading(format!("{} is valid", self.name));
-        page.line(format!("{} on {}", Time::from_secs_f64(self.duration_s).rounded(), self.preset));
+        page.line(format!("{} on {}", clock(self.duration_s), self.preset));
         let rows = keyspaces.iter().take(MOST_KEYSPACES).map(keyspace_row);
         page.gap().table(&["keyspace", "rows", "tablets", "sample keys"], rows);
         if keyspaces.len() > MOST_KEYSPACES {

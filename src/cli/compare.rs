@@ -6,11 +6,12 @@ use super::Error;
 use super::flags::Flags;
 use super::source::Source;
 use super::study::{conduct, open_folder, write_report};
-use super::terminal::{Page, millis};
+use super::terminal::Page;
 use crate::diagnosis::{Summary, Verdict};
 use crate::plan::Context;
 use crate::report::{self, Folder};
 use crate::study::{Comparison, Setup};
+use crate::units::number::millis;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -8,8 +8,7 @@ use super::Error;
 use super::flags::Flags;
 use super::progress::Bar;
 use super::source::Source;
-use super::terminal::{self, Page, millis};
-use crate::diagnosis::wording::{count, counted, number};
+use super::terminal::{self, Page};
 use crate::diagnosis::{Check, StreamSummary, Summary, Verdict};
 use crate::engine::LimitExceeded;
 use crate::plan::Context;
@@ -17,6 +16,7 @@ use crate::report::{self, Folder};
 use crate::scenario::Problem;
 use crate::study::{Prepared, Run};
 use crate::units::Share;
+use crate::units::number::{count, counted, millis, roughly};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -120,7 +120,7 @@ fn first_breach(run: &Run) -> Option<String> {
         Some((&stream.name, stream.windows.iter().find(|window| window.start.as_secs() == breach)?))
     });
     let (name, window) = breaches.min_by_key(|(_, window)| (window.start, Reverse(window.counts.offered)))?;
-    let rate = number(window.counts.offered as f64 / (window.end - window.start).as_secs());
+    let rate = roughly(window.counts.offered as f64 / (window.end - window.start).as_secs());
     Some(format!(
         "{name} first missed its objective in the window from {}, at {rate} requests a second.",
         window.start.rounded()

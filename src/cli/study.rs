@@ -7,11 +7,12 @@ use serde::Serialize;
 use super::flags::Flags;
 use super::progress::Bar;
 use super::source::Source;
-use super::terminal::{self, millis};
+use super::terminal;
 use super::{Error, invocation};
 use crate::plan::Context;
 use crate::report::{Files, Folder};
 use crate::study::{Metric, Progress, RunError, Runner, StudyError, Tally, with_jobs};
+use crate::units::number::{millis, rounded};
 
 /// Does a study on `--jobs` cores, under a progress bar.
 pub fn conduct<T: Send>(
@@ -59,7 +60,7 @@ pub const TALLY_HEADER: [&str; 3] = ["passed", "p99", "cause"];
 pub fn tally_cells(tally: &Tally) -> [String; 3] {
     let estimates = tally.streams.iter().filter_map(|stream| stream.metrics.get(&Metric::P99));
     let p99 = estimates.max_by(|a, b| a.mean.total_cmp(&b.mean)).map_or("-".into(), |p99| {
-        millis(p99.mean) + &p99.margin.map_or(String::new(), |margin| format!(" \u{b1} {}", millis(margin)))
+        millis(p99.mean) + &p99.margin.map_or(String::new(), |margin| format!(" \u{b1} {}", millis(rounded(margin, 2))))
     });
     let cause = tally.cause.clone().or((tally.errors > 0).then(|| "error".into()));
     [format!("{}/{}", tally.passed, tally.runs), p99, cause.unwrap_or_default()]

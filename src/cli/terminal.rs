@@ -13,7 +13,6 @@ use crate::diagnosis::Verdict;
 use crate::report::Folder;
 use crate::safe_text::printable;
 use crate::scenario::Diagnostic;
-use crate::units::Time;
 
 const BOLD: Style = Style::new().bold();
 
@@ -82,10 +81,6 @@ impl Page {
     pub fn print(&self) -> Result<(), Error> {
         write_whole(anstream::stdout().lock(), &self.0)
     }
-}
-
-pub fn millis(millis: f64) -> String {
-    Time::from_secs_f64(millis / 1e3).rounded()
 }
 
 /// Whether a cell is a number, perhaps with a unit, or stands for a missing one.

@@ -7,9 +7,10 @@ use indexmap::IndexMap;
 
 use super::blame::Blame;
 use super::scene::{Scene, first_attempts, share};
-use super::wording::{counted, list, load, percent, span};
+use super::wording::{list, load};
 use super::{Cause, Finding, KeyRange, Place, cause};
 use crate::recording::{Recording, Slice, Spread, StreamRecord, TabletLoad};
+use crate::units::number::{counted, rough_percent};
 use crate::units::{KeyspaceId, StreamId, Time};
 
 /// Requests of one stream that one cause hurt during one slice.
@@ -117,12 +118,12 @@ impl<'a> Case<'a> {
     pub fn heat(&self) -> Option<String> {
         let (scene, tablet) = self.hottest()?;
         let (slice, offered) = (scene.slice(), load(first_attempts(tablet)));
-        let sentence = format!("At {}, one tablet was offered {offered}", span(slice.end));
+        let sentence = format!("At {}, one tablet was offered {offered}", slice.end.rounded());
         if self.recording.elastic || slice.server_count < 2 {
             return Some(format!("{sentence}."));
         }
         let others = u64::from(slice.server_count - 1);
-        let rest = percent((slice.offered - scene.server.offered).max(0.0) / others as f64);
+        let rest = rough_percent((slice.offered - scene.server.offered).max(0.0) / others as f64);
         Some(format!("{sentence}, while the other {} averaged {rest}.", counted(others, "server")))
     }
 
@@ -141,8 +142,8 @@ impl<'a> Case<'a> {
         let streams: IndexMap<_, _> = streams.into_iter().map(named).collect();
         let requests_hurt = streams.values().sum();
         let (start, end) = (self.start(), self.end());
-        let until = if end < self.recording.duration { span(end) } else { "the end".into() };
-        let from = if start > Time::ZERO { span(start) } else { "the start".into() };
+        let until = if end < self.recording.duration { end.rounded() } else { "the end".into() };
+        let from = if start > Time::ZERO { start.rounded() } else { "the start".into() };
         let victims = list(streams.keys());
         evidence.push(format!("It hurt {} of {victims}, from {from} to {until}.", counted(requests_hurt, "request")));
         let place = self.place();

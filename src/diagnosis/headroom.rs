@@ -3,9 +3,10 @@
 use super::case::ascending_twin;
 use super::cause::Burden;
 use super::scene::share;
-use super::wording::{load, number, percent};
+use super::wording::load;
 use super::{Cause, Headroom, Place};
 use crate::recording::{Recording, Slice, TabletLoad};
+use crate::units::number::{rough_percent, roughly};
 
 /// A burden counts if it lasts for this many slices, so that the noise in one sample of keys does not.
 const LASTING: usize = 3;
@@ -59,7 +60,7 @@ fn of_burden(burden: Burden, recording: &Recording) -> Headroom {
         _ => "the hottest row of",
     };
     let factor = 1.0 / burden.load;
-    let (now, times) = (load(burden.load), number(factor));
+    let (now, times) = (load(burden.load), roughly(factor));
     let headline = format!("At {times} times this load, {what} {place} would fill a server. It takes {now} now.");
     Headroom { factor, cause: burden.cause, place, headline }
 }
@@ -71,9 +72,9 @@ fn of_capacity(slices: &[Slice], recording: &Recording) -> Option<Headroom> {
     let factor = 1.0 / fullness(&fullest);
     let headline = format!(
         "At {} times this load, the cluster of {} would be full. It peaks at {} now.",
-        number(factor),
+        roughly(factor),
         fullest.server_count,
-        percent(fullness(&fullest))
+        rough_percent(fullness(&fullest))
     );
     let place = fullest.tablets.first().map(|tablet| Place::of(tablet.keyspace, recording)).unwrap_or_default();
     Some(Headroom { factor, cause: Cause::Capacity, place, headline })
@@ -89,7 +90,7 @@ fn of_spike(slices: &[Slice], recording: &Recording) -> Option<Headroom> {
     let headline = format!(
         "A sudden rise to {} times this load would fill a server of {place} before it could split. \
          Gradual growth would be shared out.",
-        number(factor)
+        roughly(factor)
     );
     Some(Headroom { factor, cause: Cause::ColdRange, place, headline })
 }

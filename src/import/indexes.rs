@@ -8,9 +8,9 @@ use super::draft::{Draft, key, string};
 use super::field_guess::FieldGuess;
 use super::{ImportError, Imported, Source};
 use crate::datafile::quoted;
-use crate::diagnosis::wording::counted;
 use crate::scenario::Ramp;
 use crate::units::Time;
+use crate::units::number::counted;
 
 /// Firestore allows a database 1,000 composite indexes.
 const MAX_INDEXES: usize = 2000;

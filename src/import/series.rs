@@ -5,9 +5,9 @@ use super::draft::{Draft, string, time};
 use super::replay::{Settings, unreadable};
 use super::{ImportError, Imported};
 use crate::datafile::{DataFiles, Series};
-use crate::diagnosis::wording::counted;
 use crate::scenario::SeriesFile;
 use crate::units::Time;
+use crate::units::number::counted;
 
 const RATE_WORDS: &[&str] = &["rate", "qps", "rps", "tps", "s", "sec", "second", "throughput"];
 const COUNT_WORDS: &[&str] = &["count", "sum", "total"];

@@ -5,9 +5,9 @@ use super::draft::{Draft, string};
 use super::replay::{Settings, unreadable};
 use super::{ImportError, Imported};
 use crate::datafile::{DataFiles, Trace, quoted, usual_op, words};
-use crate::diagnosis::wording::counted;
 use crate::scenario::{Op, TraceFile};
 use crate::units::Time;
+use crate::units::number::counted;
 
 const MAX_OP_WORDS: usize = 100;
 /// A longer trace is sped up, as long as it stays too thin for that to strain a server.

@@ -8,7 +8,7 @@ use java_properties::{LineContent, PropertiesIter};
 use super::draft::{Draft, string};
 use super::{ImportError, Imported, Source};
 use crate::datafile::quoted;
-use crate::diagnosis::wording::counted;
+use crate::units::number::counted;
 
 /// Each operation's stream, its setting and YCSB's default.
 const OPERATIONS: [(&str, &str, f64); 5] = [

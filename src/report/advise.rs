@@ -2,9 +2,10 @@
 
 use super::chart::p99_bars;
 use super::page::{Block, Page, Table, Text};
-use super::{Files, compare, number, section};
+use super::{Files, compare, section};
 use crate::diagnosis::Verdict;
 use crate::study::advise::{Advice, Remedy};
+use crate::units::number;
 
 const MOST_STREAMS: usize = 3;
 
@@ -44,7 +45,7 @@ fn card(rank: usize, remedy: &Remedy) -> Block {
         ("Calls per request", times(remedy.price.fan_out)),
         ("Billed operations", times(remedy.price.operations)),
         ("Node-hours", times(remedy.price.node_hours)),
-        ("Passed on", number::counted(remedy.seeds.len(), "seed").into()),
+        ("Passed on", number::counted(remedy.seeds.len() as u64, "seed").into()),
     ];
     let labelled = |label: &str, text: &str| Text::strong(label) + " " + Text::prose(text);
     let points = [labelled("Result:", &remedy.outcome)].into_iter();

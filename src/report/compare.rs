@@ -6,10 +6,11 @@ use indexmap::IndexMap;
 
 use super::chart::{heatmap, latency, throughput};
 use super::page::{Block, Page, Table, Text};
-use super::{Files, number, section};
+use super::{Files, section};
 use crate::diagnosis::{StreamSummary, Summary, Verdict};
 use crate::safe_text::FileNames;
 use crate::study::{Comparison, Run};
+use crate::units::number;
 
 const MOST_STREAMS: usize = 3;
 

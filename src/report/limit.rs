@@ -1,8 +1,9 @@
 //! The report of a search for a limit.
 
 use super::page::{Block, Page, Table, Text};
-use super::{Files, chart, number, section, tally};
+use super::{Files, chart, section, tally};
 use crate::study::{Goal, Level, Limit, Metric, Probe};
+use crate::units::number;
 
 /// `limit.html`, `limit.md` and their charts. `command` is the line that reproduces them.
 pub fn limit(limit: &Limit, command: &str) -> Files {

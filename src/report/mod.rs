@@ -11,7 +11,6 @@ mod draw;
 mod folder;
 mod gallery;
 mod limit;
-mod number;
 mod page;
 mod panel;
 mod place;

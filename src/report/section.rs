@@ -1,8 +1,8 @@
 //! The parts that the pages of several commands share.
 
-use super::number;
 use super::page::{Block, Text};
 use crate::diagnosis::{Finding, Verdict};
+use crate::units::number;
 
 /// A card for each finding. Beyond the first few they are folded away.
 pub fn findings(findings: &[Finding]) -> Vec<Block> {

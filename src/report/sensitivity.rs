@@ -2,8 +2,9 @@
 
 use super::chart::tornado;
 use super::page::{Block, Page, Table, Text};
-use super::{Files, number, section, tally};
+use super::{Files, section, tally};
 use crate::study::{End, Sensitivity};
+use crate::units::number;
 
 /// `sensitivity.html`, `sensitivity.md` and their charts. `command` is the line that reproduces them.
 pub fn sensitivity(sensitivity: &Sensitivity, command: &str) -> Files {

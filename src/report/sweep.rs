@@ -5,9 +5,10 @@ use std::collections::HashSet;
 use super::chart::sweep_lines::{Lines, MOST_LINES};
 use super::chart::sweep_map;
 use super::page::{Block, Page, Table, Text};
-use super::{Files, number, section, tally};
+use super::{Files, section, tally};
 use crate::diagnosis::Verdict;
 use crate::study::{Metric, Sweep};
+use crate::units::number;
 
 /// `sweep.html`, `sweep.md` and their charts. `command` is the line that reproduces them.
 pub fn sweep(sweep: &Sweep, command: &str) -> Files {
@@ -27,7 +28,7 @@ pub(super) fn answer(sweep: &Sweep) -> Text {
     let which = if sweep.points_omitted > 0 { "the first " } else { "" };
     let paths = sweep.parameters.iter().map(|parameter| Text::code(&parameter.path)).collect();
     let varied = if sweep.parameters.is_empty() { Text::default() } else { Text::from(" of ") + Text::list(paths) };
-    Text::strong(&format!("{passing} of {which}{}", number::counted(sweep.points.len(), "configuration")))
+    Text::strong(&format!("{passing} of {which}{}", number::counted(sweep.points.len() as u64, "configuration")))
         + varied
         + if passing == 1 { " passes on every seed." } else { " pass on every seed." }
 }

@@ -4,11 +4,10 @@ use std::cmp::Reverse;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::number;
 use super::page::Text;
 use super::panel::{Axis, Unit};
 use crate::study::{Level, Metric, Point, Sweep, Tally};
-use crate::units::{Bytes, Time};
+use crate::units::{Bytes, Time, number};
 
 const MOST_STREAMS: usize = 4;
 

@@ -3,6 +3,7 @@
 mod bytes;
 mod ids;
 mod key;
+pub(crate) mod number;
 mod share;
 mod text;
 mod texts;

@@ -2,7 +2,7 @@ use std::fmt;
 use std::ops::{Add, AddAssign, Div, Mul, Sub};
 use std::str::FromStr;
 
-use super::{ParseError, written_as_text};
+use super::{ParseError, number, written_as_text};
 
 const MICROSECOND: u64 = 1_000;
 const MILLISECOND: u64 = 1_000_000;
@@ -77,14 +77,8 @@ impl Time {
         if self == Self::ZERO {
             return "0 s".into();
         }
-        for (unit, name, limit) in
-            [(1, "ns", 1e3), (MICROSECOND, "\u{b5}s", 1e3), (MILLISECOND, "ms", 1e3), (SECOND, "s", 60.0)]
-        {
-            let count = self.ratio(Self(unit));
-            let count = if count < 10.0 { (count * 10.0).round() / 10.0 } else { count.round() };
-            if count < limit {
-                return format!("{count} {name}");
-            }
+        if number::rounded(self.as_secs(), 3) < 60.0 {
+            return number::millis(self.as_millis());
         }
         let count = |unit: u64| self.0.saturating_add(unit / 2) / unit;
         let (count, per_large, large, small) = match self {

@@ -38,10 +38,11 @@ fn times_are_written_in_the_largest_unit_that_suits() {
 #[test]
 fn rounding_for_people_carries_into_the_next_unit() {
     let cases = [
-        ("1234us", "1.2 ms"),
-        ("233.3us", "233 µs"),
+        ("1234us", "1.23 ms"),
+        ("23.33us", "23.3 µs"),
         ("999.7ms", "1 s"),
-        ("59.7s", "1m"),
+        ("59.7s", "59.7 s"),
+        ("59.97s", "1m"),
         ("320s", "5m 20s"),
         ("3599.6s", "1h"),
         ("95m", "1h 35m"),

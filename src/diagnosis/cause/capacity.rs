@@ -2,7 +2,8 @@
 
 use crate::diagnosis::case::{Account, Case};
 use crate::diagnosis::scene::Scene;
-use crate::diagnosis::wording::{counted, list, load, number, percent, span};
+use crate::diagnosis::wording::{list, load};
+use crate::units::number::{counted, rough_percent, roughly};
 
 /// A cluster this full has no room to balance into.
 const FULL: f64 = 0.9;
@@ -21,12 +22,12 @@ pub(super) fn account(case: &Case) -> Account {
     let servers = counted(slice.server_count.into(), "server");
     let offered = format!(
         "At {}, first attempts came to {}: {} of what the cluster could do.",
-        span(slice.end),
+        slice.end.rounded(),
         load(slice.offered - slice.retried),
-        percent(peak.even_load())
+        rough_percent(peak.even_load())
     );
     let weakened = (slice.capacity < f64::from(slice.server_count) - 0.01)
-        .then(|| format!("An incident had left it the capacity of {}.", number(slice.capacity)));
+        .then(|| format!("An incident had left it the capacity of {}.", roughly(slice.capacity)));
     let loops: Vec<_> =
         case.recording.streams.iter().filter(|stream| stream.closed_loop).map(|stream| &stream.name).collect();
     let insatiable =

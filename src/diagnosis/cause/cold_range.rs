@@ -1,8 +1,8 @@
 //! Load that is spread over a range which had not been split and shared out yet.
 
 use crate::diagnosis::case::{Account, Case};
-use crate::diagnosis::wording::{counted, span};
 use crate::recording::{ChangeKind, Unsplit};
+use crate::units::number::counted;
 
 pub(super) fn account(case: &Case) -> Account {
     let place = case.place();
@@ -32,10 +32,10 @@ fn splitting(case: &Case) -> String {
         (Some(Unsplit::TooFewRows), _) => "The range had too few rows to split at.".into(),
         (_, Some(split)) if case.end() < recording.duration => format!(
             "Splitting did help, but late: it began at {} and had caught up by {}.",
-            span(split.time),
-            span(case.end())
+            split.time.rounded(),
+            case.end().rounded()
         ),
-        (_, Some(split)) => format!("Splitting began at {}, and had not caught up by the end.", span(split.time)),
+        (_, Some(split)) => format!("Splitting began at {}, and had not caught up by the end.", split.time.rounded()),
         (Some(Unsplit::NoBalancedKey), None) => "The split policy found no key that would share the load.".into(),
         (Some(Unsplit::Cool), None) => "The tablet stayed under the split policy's threshold.".into(),
         (_, None) => "The load did not stay for long enough to cause a split.".into(),

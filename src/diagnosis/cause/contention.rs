@@ -1,9 +1,9 @@
 //! Requests that wait for each other's locks, or for an entity group's turn.
 
 use crate::diagnosis::case::{Account, Case};
-use crate::diagnosis::wording::{count, counted, millis};
 use crate::diagnosis::{KeyRange, TimeSpent};
 use crate::recording::Failure;
+use crate::units::number::{count, counted, millis};
 
 pub(super) fn account(case: &Case) -> Account {
     let victim = case.victim();

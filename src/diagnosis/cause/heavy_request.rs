@@ -3,8 +3,8 @@
 use crate::diagnosis::TimeSpent;
 use crate::diagnosis::case::{Account, Case};
 use crate::diagnosis::scene::share;
-use crate::diagnosis::wording::{counted, millis, percent};
 use crate::recording::{Failure, Recording, StepRecord, StreamRecord};
+use crate::units::number::{counted, millis, rough_percent};
 
 /// A call that handles this many rows holds up the single reads and writes behind it.
 const BULKY: f64 = 10.0;
@@ -79,7 +79,7 @@ pub(super) fn account(case: &Case) -> Account {
         millis(time.wait)
     );
     let busiest = case.scenes().map(|scene| scene.server.offered).fold(0.0, f64::max);
-    let room = format!("The servers where requests were late were offered at most {}.", percent(busiest));
+    let room = format!("The servers where requests were late were offered at most {}.", rough_percent(busiest));
     let evidence = if is_work { vec![size, own, room] } else { vec![own, size, room] };
     Account { headline, evidence, splitting, keys: None }
 }

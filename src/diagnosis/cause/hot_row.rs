@@ -3,8 +3,9 @@
 use crate::diagnosis::KeyRange;
 use crate::diagnosis::case::{Account, Case};
 use crate::diagnosis::scene::first_attempts;
-use crate::diagnosis::wording::{counted, load, percent};
+use crate::diagnosis::wording::load;
 use crate::recording::{Recording, Spread, TabletLoad, Unsplit};
+use crate::units::number::{counted, rough_percent};
 
 /// A key is hot if it takes this much of its tablet's load.
 const TOP_SHARE: f64 = 0.3;
@@ -60,7 +61,7 @@ pub(super) fn account(case: &Case) -> Account {
     }
     let key = &spread.top_key.text;
     let row = load(spread.top_share * first_attempts(tablet));
-    let weight = format!("That row took {} of the tablet's load, which is {row}.", percent(spread.top_share));
+    let weight = format!("That row took {} of the tablet's load, which is {row}.", rough_percent(spread.top_share));
     Account {
         headline: format!("One row of {place}, {key}, is too hot for its server."),
         evidence: [case.heat(), Some(weight), case.elsewhere()].into_iter().flatten().collect(),

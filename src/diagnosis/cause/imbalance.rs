@@ -2,8 +2,8 @@
 
 use crate::diagnosis::case::{Account, Case};
 use crate::diagnosis::scene::{DOMINANT, Scene, first_attempts};
-use crate::diagnosis::wording::{count, counted, percent, span};
 use crate::recording::ChangeKind;
+use crate::units::number::{count, counted, rough_percent};
 
 /// A tablet with less load than this would be comfortable on a server of its own.
 const FITS: f64 = 0.6;
@@ -18,11 +18,11 @@ pub(super) fn account(case: &Case) -> Account {
     let peak = case.peak(|scene| scene.first_attempts());
     let skew = format!(
         "At {}, server {} held {} and was offered {}, while the cluster averaged {}.",
-        span(peak.slice().end),
+        peak.slice().end.rounded(),
         peak.server.server.0,
         counted(peak.server.tablets.into(), "tablet"),
-        percent(peak.first_attempts()),
-        percent(peak.even_load())
+        rough_percent(peak.first_attempts()),
+        rough_percent(peak.even_load())
     );
     let during = case.recording.changes.iter().filter(|change| (case.start()..=case.end()).contains(&change.time));
     let moves = during.filter(|change| matches!(change.kind, ChangeKind::Move { .. })).count();

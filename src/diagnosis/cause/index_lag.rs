@@ -2,8 +2,8 @@
 
 use crate::diagnosis::case::{Account, Case};
 use crate::diagnosis::scene::share;
-use crate::diagnosis::wording::{number, span};
 use crate::recording::StepRecord;
+use crate::units::number::roughly;
 
 pub(super) fn account(case: &Case) -> Account {
     let victim = case.victim();
@@ -12,10 +12,10 @@ pub(super) fn account(case: &Case) -> Account {
     let lag = format!(
         "The p99 of {} was {} until its commit returned, and {} more until the indexes had it.",
         victim.name,
-        span(victim.total.latency.p99),
-        span(victim.total.index_lag.p99)
+        victim.total.latency.p99.rounded(),
+        victim.total.index_lag.p99.rounded()
     );
-    let entries = number(share(sum(|step| step.index_rows), sum(|step| step.rows)));
+    let entries = roughly(share(sum(|step| step.index_rows), sum(|step| step.rows)));
     let amplification = format!("Each row written changed {entries} index entries.");
     let table = case.place().table.unwrap_or_default();
     Account {

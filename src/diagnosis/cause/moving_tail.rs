@@ -1,8 +1,8 @@
 //! A hot range that advances through the keys.
 
 use crate::diagnosis::case::{Account, Case};
-use crate::diagnosis::wording::{counted, span};
 use crate::recording::{Spread, TabletLoad};
+use crate::units::number::counted;
 
 /// Spread load scores 0.5 and a pure tail 0. Under this, three quarters of the load stay together.
 const INDIVISIBLE: f64 = 0.25;
@@ -44,5 +44,5 @@ fn advance(case: &Case) -> Option<String> {
         followed.filter_map(|(scene, tablet)| Some((scene.slice(), tablet.spread.as_ref()?))).collect();
     let ((start, early), (end, late)) = (spreads.first()?, spreads.last()?);
     let (from, to) = (&early.top_key.text, &late.top_key.text);
-    (from != to).then(|| format!("The hot keys went from {from} to {to} in {}.", span(end.end - start.start)))
+    (from != to).then(|| format!("The hot keys went from {from} to {to} in {}.", (end.end - start.start).rounded()))
 }

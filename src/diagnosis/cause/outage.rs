@@ -2,9 +2,10 @@
 
 use crate::diagnosis::case::{Account, Case};
 use crate::diagnosis::scene::{ROOMY, Scene};
-use crate::diagnosis::wording::{list, percent, span};
+use crate::diagnosis::wording::list;
 use crate::recording::{Delay, Incident};
 use crate::units::Time;
+use crate::units::number::rough_percent;
 
 /// The time within which the requests that waited out a crash reach their tablets' new servers.
 const AFTERMATH: Time = Time::from_secs(10);
@@ -42,8 +43,9 @@ fn describe(incident: &Incident) -> String {
     };
     let effect = match incident.capacity.0 {
         0.0 => "crashed".to_owned(),
-        speed => format!("slowed to {}", percent(speed)),
+        speed => format!("slowed to {}", rough_percent(speed)),
     };
-    let length = if incident.end == Time::NEVER { "good".to_owned() } else { span(incident.end - incident.start) };
-    format!("At {}, {struck} {effect} for {length}.", span(incident.start))
+    let length =
+        if incident.end == Time::NEVER { "good".to_owned() } else { (incident.end - incident.start).rounded() };
+    format!("At {}, {struck} {effect} for {length}.", incident.start.rounded())
 }

@@ -5,7 +5,8 @@ use foldhash::HashMap;
 use crate::diagnosis::Cause;
 use crate::diagnosis::case::{Account, Case, Sighting};
 use crate::diagnosis::scene::{Scene, share};
-use crate::diagnosis::wording::{list, percent, span};
+use crate::diagnosis::wording::list;
+use crate::units::number::rough_percent;
 use crate::units::{KeyspaceId, Time};
 
 /// Whether the server would have caught up without retries, and could not with them.
@@ -41,15 +42,15 @@ pub(super) fn account(case: &Case) -> Account {
     let last = case.sightings[case.sightings.len() - 1].blame.scene;
     let amplified = format!(
         "At {}, first attempts alone would have kept server {} {} busy. With retries it was offered {}.",
-        span(last.slice().end),
+        last.slice().end.rounded(),
         last.server.server.0,
-        percent(share(last.first_attempts(), last.server.capacity)),
-        percent(share(last.server.offered, last.server.capacity))
+        rough_percent(share(last.first_attempts(), last.server.capacity)),
+        rough_percent(share(last.server.offered, last.server.capacity))
     );
     let over = case.recording.incidents.iter().filter(|incident| incident.end < case.end());
     let trigger = over.filter(|incident| incident.start <= case.start()).max_by_key(|incident| incident.end);
     let outlasted = trigger.map(|incident| {
-        format!("It went on for {} after {} had ended.", span(case.end() - incident.end), incident.name)
+        format!("It went on for {} after {} had ended.", (case.end() - incident.end).rounded(), incident.name)
     });
     let retrying = case.recording.streams.iter().filter(|stream| stream.total.counts.retries > 0);
     Account {

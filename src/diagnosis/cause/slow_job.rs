@@ -1,10 +1,10 @@
 //! A job that is not done in time.
 
 use crate::diagnosis::case::{Account, load_share};
-use crate::diagnosis::wording::{count, millis, span};
 use crate::diagnosis::{Cause, Finding, Place, TimeSpent};
 use crate::recording::{Recording, StreamRecord};
 use crate::units::Time;
+use crate::units::number::{count, millis};
 
 /// The finding on `stream`, if it missed its `finish`. No one request is late, so no harm leads here.
 pub fn finding(stream: &StreamRecord, recording: &Recording) -> Option<Finding> {
@@ -36,23 +36,23 @@ pub fn finding(stream: &StreamRecord, recording: &Recording) -> Option<Finding> 
 pub(super) fn account(stream: &StreamRecord, recording: &Recording) -> Account {
     let rows = count(stream.total_rows.unwrap_or(0));
     let progress = match stream.finished_at {
-        Some(time) => format!("It took until {} to handle its {rows} rows.", span(time)),
+        Some(time) => format!("It took until {} to handle its {rows} rows.", time.rounded()),
         None => {
             let done = count(stream.steps.iter().map(|step| step.rows).max().unwrap_or(0));
-            format!("It had handled {done} of its {rows} rows when the run ended at {}.", span(recording.duration))
+            format!("It had handled {done} of its {rows} rows when the run ended at {}.", recording.duration.rounded())
         }
     };
     let parts = TimeSpent::of(stream).parts();
     let (part, time) = parts.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or(parts[0]);
     let (pace, splitting) = if stream.closed_loop {
-        let mean = span(stream.total.latency.mean);
+        let mean = stream.total.latency.mean.rounded();
         let pace =
             format!("Its workers wait {mean} for each reply, and the largest part is {part}, at {}.", millis(time));
         (pace, "Splitting shortens only queues, and only where the job's rows are spread.")
     } else {
         ("Its pace is set by its rate, and not by the cluster.".into(), "No split makes a stream send faster.")
     };
-    let deadline = span(stream.objective.finish.unwrap_or_default());
+    let deadline = stream.objective.finish.unwrap_or_default().rounded();
     let headline = format!("The job {} is not done within {deadline}.", stream.name);
     Account { headline, evidence: vec![progress, pace], splitting: splitting.into(), keys: None }
 }

@@ -1,9 +1,9 @@
 //! The pauses of tablets that move.
 
 use crate::diagnosis::case::{Account, Case};
-use crate::diagnosis::wording::{counted, span};
 use crate::recording::ChangeKind;
 use crate::units::Time;
+use crate::units::number::counted;
 
 /// Harm is dated by a request's last call, which may come this long after the move that held it up.
 const LEAD: Time = Time::from_secs(10);
@@ -30,7 +30,7 @@ fn mover(case: &Case) -> String {
     let forced: Vec<_> = moves.iter().filter(|time| resizes.binary_search(time).is_ok()).collect();
     match forced.first() {
         Some(&&first) if 2 * forced.len() >= moves.len() => {
-            format!("Resizing the cluster is what moved them, from {}.", span(first))
+            format!("Resizing the cluster is what moved them, from {}.", first.rounded())
         }
         _ => "Splitting and balancing are what moved them.".into(),
     }

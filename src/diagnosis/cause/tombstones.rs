@@ -2,8 +2,9 @@
 
 use crate::diagnosis::case::{Account, Case};
 use crate::diagnosis::scene::{ROOMY, Scene};
-use crate::diagnosis::wording::{count, counted, load, span};
+use crate::diagnosis::wording::load;
 use crate::recording::{ChangeKind, Period, TabletLoad};
+use crate::units::number::{count, counted};
 
 /// The tablet whose tombstones made the difference between a server with room and one with a queue.
 /// A little of this load goes a long way, as it comes in long scans that hold up everything behind them.
@@ -26,7 +27,7 @@ pub(super) fn account(case: &Case) -> Account {
     let windows = scanners.flat_map(|stream| stream.windows.iter().map(move |window| (stream, window)));
     let skipped = windows.max_by_key(|(_, window)| per_request(window)).map(|(stream, window)| {
         let tombstones = counted(per_request(window), "tombstone");
-        format!("By {}, each request of {} skipped {tombstones}.", span(window.end), stream.name)
+        format!("By {}, each request of {} skipped {tombstones}.", window.end.rounded(), stream.name)
     });
     let most = case.tablets().iter().map(|(_, tablet)| tablet.tombstones).fold(0.0, f64::max);
     let cost = (most > 0.0).then(|| format!("On one tablet, skipping them took {}.", load(most)));
@@ -46,7 +47,7 @@ fn compaction(case: &Case) -> String {
     });
     match cleared.max() {
         Some((tombstones, time)) => {
-            format!("Only compaction clears them: it removed {} at {}.", count(tombstones), span(time))
+            format!("Only compaction clears them: it removed {} at {}.", count(tombstones), time.rounded())
         }
         None => "Only compaction clears them, and none came before the end.".into(),
     }

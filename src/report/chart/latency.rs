@@ -5,10 +5,9 @@ use plotters::style::RGBColor;
 use super::timeline;
 use crate::recording::{Percentiles, Period, Recording, StreamRecord};
 use crate::report::draw::{Point, ink};
-use crate::report::number;
 use crate::report::panel::{Axis, Chart, Heading, Plot, Rule, Series, Style, Unit};
 use crate::study::Run;
-use crate::units::Time;
+use crate::units::{Time, number};
 
 const NOTE: &str = "From a request's first attempt to its end, on a log scale. Failed requests are included.";
 

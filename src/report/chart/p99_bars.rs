@@ -2,8 +2,8 @@
 
 use super::latency::objective;
 use crate::diagnosis::{StreamSummary, Summary};
-use crate::report::number;
 use crate::report::panel::{Axis, Bar, Bars, Chart, Heading, Segment, Unit, verdict_colour};
+use crate::units::number;
 
 const NOTE: &str = "On a log scale. A design can also fail on errors, or on another stream.";
 

@@ -5,9 +5,8 @@ use std::collections::BTreeMap;
 use super::timeline::{self, by_slice};
 use crate::recording::Recording;
 use crate::report::draw::{Point, ink};
-use crate::report::number;
 use crate::report::panel::{Axis, Chart, Rule, Series, Style, Unit};
-use crate::units::ServerId;
+use crate::units::{ServerId, number};
 
 const NAMED: usize = 3;
 const MOST_LINES: usize = 16;
@@ -31,7 +30,10 @@ pub fn of_run(recording: &Recording) -> Chart {
     plot.y = Axis::from_zero(plot.heights(), Unit::Share);
     let mut note = "The load that each was offered. Above 100%, its queue grows.".to_owned();
     if count > MOST_LINES {
-        note += &format!(" These are the {MOST_LINES} of {} with the highest peaks.", number::counted(count, "server"));
+        note += &format!(
+            " These are the {MOST_LINES} of {} with the highest peaks.",
+            number::counted(count as u64, "server")
+        );
     }
     Chart::new("Load per server", note).panel(plot)
 }

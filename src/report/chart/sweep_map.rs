@@ -5,8 +5,9 @@ use plotters::style::RGBColor;
 
 use crate::report::draw::ink;
 use crate::report::panel::{Axis, Chart, Heading, Map, MapCell, Plot, Series, Style, Symbol, Unit};
-use crate::report::{number, tally};
+use crate::report::tally;
 use crate::study::{Metric, Point, Sweep, Tally};
+use crate::units::number;
 
 const MOST_PANELS: usize = 12;
 

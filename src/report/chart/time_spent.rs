@@ -2,8 +2,8 @@
 
 use crate::diagnosis::{Summary, TimeSpent};
 use crate::report::draw::ink;
-use crate::report::number;
 use crate::report::panel::{Axis, Bar, Bars, Chart, Segment, Unit};
+use crate::units::number;
 
 const MOST_BARS: usize = 24;
 

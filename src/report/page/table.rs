@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Block, Text};
-use crate::report::number;
+use crate::units::number;
 
 /// A longer table is folded after this many rows, unless only a few more follow.
 const OPEN_ROWS: usize = 15;
@@ -104,12 +104,12 @@ impl<T> Builder<T> {
         }
         let mut table = self.table;
         let rest = Table { columns: table.columns.clone(), rows: table.rows.split_off(OPEN_ROWS) };
-        let summary = number::counted(rest.rows.len(), "more row");
+        let summary = number::counted(rest.rows.len() as u64, "more row");
         let mut folded = vec![Block::Table { table: rest }];
         if self.left_out > 0 {
             folded.push(Block::note(format!(
                 "The files beside this page hold {}.",
-                number::counted(self.left_out, "further row")
+                number::counted(self.left_out as u64, "further row")
             )));
         }
         vec![Block::Table { table }, Block::details(summary, folded)]

@@ -4,7 +4,7 @@ use plotters::coord::ranged1d::Ranged;
 use plotters::coord::types::RangedCoordf64;
 
 use crate::report::draw::{Align, Area, Drawing, Pen, ink};
-use crate::report::number;
+use crate::units::number;
 
 /// The steps, in seconds, in which people count time.
 const CLOCK_STEPS: [f64; 21] = [

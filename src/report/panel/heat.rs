@@ -10,8 +10,8 @@ use plotters::style::{Color, RGBColor};
 
 use super::{Annotations, Axis, HeatScale, Key, Panel, Probe, Slot, Symbol};
 use crate::report::draw::{Align, Area, Drawing, Pen, Raster, ink};
-use crate::report::number;
 use crate::safe_text::printable;
+use crate::units::number;
 
 /// Boundaries that are closer than this share of the height would hide the load, so only the first is drawn.
 const CLOSEST_BOUNDARIES: f64 = 1.0 / 64.0;

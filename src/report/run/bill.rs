@@ -1,9 +1,9 @@
 //! What the service would count for its bill.
 
-use crate::report::number;
 use crate::report::page::{Block, Table, Text};
 use crate::scenario::Billing;
 use crate::study::Run;
+use crate::units::number;
 
 pub fn section(run: &Run) -> Vec<Block> {
     let cluster = &run.summary.cluster;

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use crate::recording::{Recording, Slice, TabletLoad};
 use crate::report::page::{Block, Table, Text};
-use crate::report::{number, place, section};
+use crate::report::{place, section};
+use crate::units::number;
 
 const MOST_TABLETS: usize = 10;
 

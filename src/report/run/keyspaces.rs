@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 
 use crate::recording::Recording;
 use crate::report::page::{Block, Table};
-use crate::report::{number, place};
+use crate::report::place;
+use crate::units::number;
 
 /// The busiest come first.
 pub fn table(recording: &Recording) -> Vec<Block> {

@@ -10,11 +10,11 @@ mod streams;
 use super::chart::{heatmap, latency, load, servers, tablets, throughput, time_spent};
 use super::page::{Block, Page, Text};
 use super::panel::Chart;
-use super::{Files, number, place, section};
+use super::{Files, place, section};
 use crate::diagnosis::{Summary, Verdict};
 use crate::safe_text::FileNames;
 use crate::study::Run;
-use crate::units::KeyspaceId;
+use crate::units::{KeyspaceId, number};
 
 /// The heatmaps that are shown at once, and those that are on the page at all. The rest are only files.
 const OPEN_HEATMAPS: usize = 2;
@@ -124,7 +124,7 @@ fn show_heatmaps(page: &mut Page, run: &Run) {
     let mut folded = figures.split_off(figures.len().min(OPEN_HEATMAPS));
     page.extend(figures);
     if !folded.is_empty() {
-        let summary = number::counted(folded.len(), "more heatmap");
+        let summary = number::counted(folded.len() as u64, "more heatmap");
         let only_files = folded.split_off(folded.len().min(MOST_HEATMAPS - OPEN_HEATMAPS)).len();
         folded.extend(
             (only_files > 0).then(|| Block::note(Text::prose(&format!("The other {only_files} are in `charts/`.")))),

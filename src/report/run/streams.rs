@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 
 use crate::diagnosis::{Check, StreamSummary, Verdict};
-use crate::report::number;
 use crate::report::page::{Block, Table, Text};
 use crate::study::Run;
+use crate::units::number;
 
 type Row<'a> = (&'a String, &'a StreamSummary);
 

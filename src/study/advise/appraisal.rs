@@ -5,10 +5,10 @@ use std::cmp::Ordering;
 use super::search::Treatment;
 use super::trial::Trial;
 use super::{Price, Remedy, rewrite};
-use crate::diagnosis::wording::{millis, number, percent};
 use crate::diagnosis::{StreamSummary, Summary, Verdict};
 use crate::recording::StreamRecord;
 use crate::study::Run;
+use crate::units::number::{clock, millis, rough_percent, roughly};
 
 /// A ratio this close to 1 is noise.
 const NOISE: f64 = 0.05;
@@ -74,7 +74,7 @@ fn gain(name: &str, old: &StreamSummary, new: &StreamSummary) -> String {
     let worst =
         |stream: &StreamSummary| millis(stream.course.worst_window.as_ref().map_or(0.0, |window| window.p99_ms));
     match (new.finished_at_s, old.index_lag_ms.zip(new.index_lag_ms)) {
-        (Some(seconds), _) if missed("finish") => format!("{name} is done in {}", millis(seconds * 1e3)),
+        (Some(seconds), _) if missed("finish") => format!("{name} is done in {}", clock(seconds)),
         (_, Some((old, new))) if missed("index_lag") => {
             format!("the p99 index lag of {name} goes from {} to {}", millis(old.p99), millis(new.p99))
         }
@@ -94,7 +94,7 @@ fn price(base: &Run, run: &Run, costs: &mut Vec<String>) -> Price {
     for (old, new) in pairs(base, run) {
         let (before, after) = (calls(old), calls(new));
         if ratio(after, before) > 1.0 + NOISE {
-            costs.push(format!("{} makes {} calls a request, not {}", new.name, number(after), number(before)));
+            costs.push(format!("{} makes {} calls a request, not {}", new.name, roughly(after), roughly(before)));
             fan_out = fan_out.max(after / before);
         }
     }
@@ -112,7 +112,7 @@ fn price(base: &Run, run: &Run, costs: &mut Vec<String>) -> Price {
     let operations = ratio(after, before);
     let node_hours = if base.recording.elastic { 1.0 } else { ratio(mean_servers(run), mean_servers(base)) };
     for (factor, what) in [(operations, "billed operations"), (node_hours, "node-hours")] {
-        costs.extend((factor > 1.0 + NOISE).then(|| format!("{} times the {what}", number(factor))));
+        costs.extend((factor > 1.0 + NOISE).then(|| format!("{} times the {what}", roughly(factor))));
     }
     Price { fan_out, operations, node_hours }
 }
@@ -147,8 +147,8 @@ fn shed_load<'a>(base: &'a Run, run: &'a Run) -> impl Iterator<Item = String> + 
         };
         let kept = requests(new) * batch(run, &new.name) / (requests(old) * batch(base, &old.name));
         let chance = 3.0 / requests(new).max(9.0).sqrt();
-        let during = millis(base.recording.duration.as_millis());
+        let during = base.recording.duration.rounded();
         (kept < 1.0 - NOISE.max(chance))
-            .then(|| format!("{} sends {} less in the first {during}", new.name, percent(1.0 - kept)))
+            .then(|| format!("{} sends {} less in the first {during}", new.name, rough_percent(1.0 - kept)))
     })
 }

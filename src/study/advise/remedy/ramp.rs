@@ -2,10 +2,11 @@
 
 use super::{Fix, Ladder, Patient};
 use crate::diagnosis::Cause;
-use crate::diagnosis::wording::{list, number};
+use crate::diagnosis::wording::list;
 use crate::scenario::{Ramp, Shape};
 use crate::study::advise::edit;
 use crate::units::Time;
+use crate::units::number::roughly;
 
 const PERCENT: f64 = 50.0;
 const EVERY: Time = Time::from_secs(300);
@@ -34,7 +35,7 @@ fn ramped(patient: &Patient, rows: f64) -> Option<Fix> {
         names.push(name.clone());
     }
     scenario.duration = Some(duration);
-    let title = format!("Ramp {} up from {} rows a second, by half every five minutes", list(&names), number(rows));
+    let title = format!("Ramp {} up from {} rows a second, by half every five minutes", list(&names), roughly(rows));
     (!names.is_empty()).then(|| Fix::new("ramp", title, scenario))
 }
 
