@@ -3,17 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use super::flags::Flags;
-use super::source::Source;
-use super::study::{conduct, open_folder};
+use super::run::MOST_FINDINGS;
+use super::study::{conduct, open_folder, write_report};
 use super::terminal::Page;
-use super::{Error, invocation};
+use super::{Error, source};
 use crate::diagnosis::Verdict;
 use crate::plan::Context;
-use crate::report::{self, Folder};
+use crate::report::{self, Files, Folder};
+use crate::scenario::ScenarioFile;
 use crate::study::advise::{Advice, Remedy};
-
-const REPORT: &str = "advise.html";
-const JSON: &str = "advise.json";
 
 const EXAMPLES: &str = "\
 Examples:
@@ -35,34 +33,34 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self, context: &Context) -> Result<(), Error> {
-        let source = Source::open(&self.scenario, &self.flags)?;
-        let folder = open_folder(&self.flags, &source, "advise")?;
+        let file = ScenarioFile::open(&self.scenario)?;
+        let setup = source::setup(&file, &self.flags);
+        let folder = open_folder(&file, &self.flags, "advise")?;
 
         let root = folder.as_ref().map_or(Path::new(""), Folder::path);
-        let mut advice = conduct(&self.flags, context, |runner| runner.advise(&source.setup(), root))?;
-        match &folder {
-            Some(folder) => write(&advice, folder)?,
-            None => advice.remedies.iter_mut().for_each(|remedy| remedy.scenario.clear()),
+        let mut advice = conduct(&self.flags, context, |runner| runner.advise(&setup, root))?;
+        if folder.is_none() {
+            advice.remedies.iter_mut().for_each(|remedy| remedy.scenario.clear());
         }
+        write_report(folder.as_ref(), &advice, report_with_remedies)?;
         self.flags.print(&advice, || page(&advice, folder.as_ref()))?;
         let verdicts = advice.remedies.iter().map(|remedy| remedy.verdict);
         self.flags.assert(verdicts.chain([advice.verdict]).any(|verdict| verdict == Verdict::Pass))
     }
 }
 
-fn write(advice: &Advice, folder: &Folder) -> Result<(), Error> {
-    let mut files = report::advise(advice, &invocation::command());
-    files.add_json(JSON, advice);
+fn report_with_remedies(advice: &Advice, command: &str) -> Files {
+    let mut files = report::advise(advice, command);
     for remedy in &advice.remedies {
         files.add(remedy.file(), remedy.text.as_str());
     }
-    Ok(folder.write(&files)?)
+    files
 }
 
 fn page(advice: &Advice, folder: Option<&Folder>) -> Page {
     let mut page = Page::default();
     page.verdict(advice.verdict, &advice.name);
-    for finding in advice.base.findings.iter().take(3) {
+    for finding in advice.base.findings.iter().take(MOST_FINDINGS) {
         page.line(format!("      {}: {}", finding.cause, finding.headline));
     }
     page.gap().heading(&advice.conclusion);
@@ -72,9 +70,7 @@ fn page(advice: &Advice, folder: Option<&Folder>) -> Page {
             page.line(format!("      {line}"));
         }
     }
-    if let Some(folder) = folder {
-        page.gap().line(format!("Report: {}", folder.path().join(REPORT).display()));
-    }
+    page.point_to(folder, "advise.html");
     page
 }
 

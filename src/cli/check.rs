@@ -6,13 +6,12 @@ use std::path::PathBuf;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::Error;
 use super::flags::Flags;
-use super::source::Source;
-use super::terminal::Page;
+use super::terminal::{self, Page};
+use super::{Error, source};
 use crate::plan::{Context, KeyspaceOutline, Outline, StreamOutline};
-use crate::scenario::Problem;
-use crate::study::Prepared;
+use crate::scenario::{Problem, ScenarioFile};
+use crate::study::{Prepared, Setup};
 use crate::units::number::{clock, count};
 
 const EXAMPLES: &str = "\
@@ -25,6 +24,7 @@ Examples:
 
 /// The flags that mean nothing without a run. They are accepted so that a script can pass one set to every command.
 const IGNORED: [&str; 4] = ["jobs", "output", "no_report", "assert"];
+const MOST_WARNINGS: usize = 20;
 const MOST_KEYSPACES: usize = 30;
 const SAMPLES_WIDTH: usize = 60;
 
@@ -53,12 +53,13 @@ struct Checked {
 
 impl Args {
     pub fn execute(self, context: &Context) -> Result<(), Error> {
-        let mut source = Source::open(&self.scenario, &self.flags)?;
-        let Prepared { scenario, plan } = source.setup().prepare(context)?;
-        source.warn(plan.warnings());
-        let variants = match source.variant {
+        let file = ScenarioFile::open(&self.scenario)?;
+        let setup = source::setup(&file, &self.flags);
+        let Prepared { scenario, plan } = setup.prepare(context)?;
+        warn(&setup, plan.warnings());
+        let variants = match setup.variant {
             Some(_) => IndexMap::new(),
-            None => check_variants(&mut source, plan.warnings(), context)?,
+            None => check_variants(&setup, plan.warnings(), context)?,
         };
         let checked = Checked {
             name: scenario.name,
@@ -73,21 +74,26 @@ impl Args {
 }
 
 /// Compiles each variant and shows the warnings that have not been shown yet.
-fn check_variants(
-    source: &mut Source,
-    shown: &[Problem],
-    context: &Context,
-) -> Result<IndexMap<String, Vec<Problem>>, Error> {
+fn check_variants(base: &Setup, shown: &[Problem], context: &Context) -> Result<IndexMap<String, Vec<Problem>>, Error> {
     let shown: HashSet<&Problem> = shown.iter().collect();
-    let names: Vec<String> = source.file.variants().map(str::to_owned).collect();
-    let check = |name: String| {
-        source.variant = Some(name.clone());
-        let plan = source.setup().prepare(context)?.plan;
+    let check = |name: &str| {
+        let setup = base.clone().variant(Some(name));
+        let plan = setup.prepare(context)?.plan;
         let added: Vec<_> = plan.warnings().iter().filter(|warning| !shown.contains(warning)).cloned().collect();
-        source.warn(&added);
-        Ok((name, added))
+        warn(&setup, &added);
+        Ok((name.to_owned(), added))
     };
-    names.into_iter().map(check).collect()
+    base.file.variants().map(check).collect()
+}
+
+/// Shows `warnings` on stderr, each at its place.
+fn warn(setup: &Setup, warnings: &[Problem]) {
+    for warning in warnings.iter().take(MOST_WARNINGS) {
+        terminal::warning(&setup.locate(warning.clone()));
+    }
+    if warnings.len() > MOST_WARNINGS {
+        terminal::note(format!("{} more warnings; `check --json` lists all", warnings.len() - MOST_WARNINGS));
+    }
 }
 
 impl Checked {

@@ -2,16 +2,17 @@
 
 use std::path::PathBuf;
 
-use super::Error;
 use super::flags::Flags;
-use super::source::Source;
+use super::run::{STREAM_HEADER, shown_streams, stream_cells};
 use super::study::{conduct, open_folder, write_report};
 use super::terminal::Page;
+use super::{Error, source};
 use crate::diagnosis::{Summary, Verdict};
 use crate::plan::Context;
 use crate::report::{self, Folder};
 use crate::study::{Comparison, Setup};
-use crate::units::number::millis;
+
+use crate::scenario::ScenarioFile;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -37,13 +38,11 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self, context: &Context) -> Result<(), Error> {
-        let open = |scenario: &PathBuf| Source::open(scenario, &self.flags);
-        let sources = self.scenarios.iter().map(open).collect::<Result<Vec<_>, _>>()?;
-        let setups: Vec<_> = sources.iter().flat_map(|source| with_variants(source.setup())).collect();
-        let folder = open_folder(&self.flags, &sources[0], "compare")?;
-
+        let files = self.scenarios.iter().map(ScenarioFile::open).collect::<Result<Vec<_>, _>>()?;
+        let setups: Vec<_> = files.iter().flat_map(|file| with_variants(source::setup(file, &self.flags))).collect();
+        let folder = open_folder(&files[0], &self.flags, "compare")?;
         let comparison = conduct(&self.flags, context, |runner| runner.compare(&setups))?;
-        write_report(folder.as_ref(), &comparison, report::compare, "compare.json")?;
+        write_report(folder.as_ref(), &comparison, report::compare)?;
         self.flags.print(&comparison, || page(&comparison, folder.as_ref()))?;
         self.flags.assert(comparison.runs.iter().all(|run| run.summary.verdict == Verdict::Pass))
     }
@@ -63,24 +62,15 @@ fn page(comparison: &Comparison, folder: Option<&Folder>) -> Page {
             page.line(format!("      {}: {}", finding.cause, finding.headline));
         }
     }
-    let header = ["run", "stream", "verdict", "requests", "failed", "p50", "p99", "calls/request", "index rows/write"];
+    let header = [&["run"][..], &STREAM_HEADER, &["calls/request", "index rows/write"]].concat();
     page.gap().table(&header, summaries().flat_map(rows));
     page.point_to(folder, "compare.html");
     page
 }
 
-fn rows(summary: &Summary) -> Vec<Vec<String>> {
-    let mut streams: Vec<_> = summary.streams.iter().collect();
-    if streams.len() > MOST_STREAMS {
-        streams.sort_by_key(|(_, stream)| stream.verdict != Verdict::Fail);
-    }
-    let rows = streams.into_iter().take(MOST_STREAMS).map(|(name, stream)| {
-        let mut row = vec![summary.name.clone(), name.clone(), stream.verdict.to_string()];
-        row.extend([stream.offered, stream.failed].map(|count| count.to_string()));
-        let latency = |time| if stream.offered == 0 { "-".into() } else { millis(time) };
-        row.extend([stream.latency_ms.p50, stream.latency_ms.p99].map(latency));
-        row.extend([stream.calls_per_request, stream.index_rows_per_write].map(|count| format!("{count:.1}")));
-        row
-    });
-    rows.collect()
+fn rows(summary: &Summary) -> impl Iterator<Item = Vec<String>> {
+    shown_streams(summary, MOST_STREAMS).map(|(name, stream)| {
+        let costs = [stream.calls_per_request, stream.index_rows_per_write].map(|count| format!("{count:.1}"));
+        [vec![summary.name.clone()], stream_cells(name, stream), costs.into()].concat()
+    })
 }

@@ -6,8 +6,10 @@ use std::process::ExitCode;
 
 use super::terminal;
 use crate::engine::LimitExceeded;
+use crate::import::ImportError;
 use crate::report::WriteError;
 use crate::scenario::{Diagnostic, Problem};
+use crate::study::{RunError, StudyError};
 
 #[derive(Debug)]
 pub enum Error {
@@ -68,5 +70,21 @@ impl From<WriteError> for Error {
             WriteError::InTheWay(_) => Self::input(error),
             WriteError::Io { .. } => Self::System(error.to_string()),
         }
+    }
+}
+
+impl From<StudyError> for Error {
+    fn from(error: StudyError) -> Self {
+        match error {
+            StudyError::Run(RunError::Input(diagnostic)) => Self::Input(diagnostic),
+            StudyError::Io { .. } => Self::System(error.to_string()),
+            _ => Self::input(error),
+        }
+    }
+}
+
+impl From<ImportError> for Error {
+    fn from(ImportError { message, help }: ImportError) -> Self {
+        Self::Input(Problem { help, ..Problem::here(message) }.into())
     }
 }

@@ -1,13 +1,13 @@
 //! The flags that every simulating command takes.
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Serialize;
 
 use super::Error;
 use super::terminal::{self, Page};
-use crate::report::Folder;
+
 use crate::scenario::Override;
 
 #[derive(Debug, Clone, clap::Args)]
@@ -42,12 +42,6 @@ impl Flags {
     /// What `--set` and `--seed` change, in order.
     pub fn overrides(&self) -> Vec<Override> {
         self.set.iter().cloned().chain(self.seed.map(Override::seed)).collect()
-    }
-
-    /// Where `command` writes its results: `--output`, or else `output/<name>`. None under `--no-report`.
-    pub fn folder(&self, name: &str, command: &'static str) -> Option<Folder> {
-        let root = self.output.clone().unwrap_or_else(|| Path::new("output").join(name));
-        (!self.no_report).then(|| Folder::new(root, command))
     }
 
     /// Prints `result` under `--json`, and otherwise `page`.

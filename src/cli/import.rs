@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::{Error, terminal};
-use crate::import::{ImportError, import};
-use crate::scenario::{Override, Problem};
+use crate::import::import;
+use crate::scenario::Override;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -38,11 +38,5 @@ impl Args {
             terminal::note(format!("- and {more} more, at the top of the scenario"));
         }
         Ok(())
-    }
-}
-
-impl From<ImportError> for Error {
-    fn from(ImportError { message, help }: ImportError) -> Self {
-        Self::Input(Problem { help, ..Problem::here(message) }.into())
     }
 }

@@ -3,14 +3,13 @@
 use std::num::NonZeroU16;
 use std::path::PathBuf;
 
-use super::Error;
 use super::flags::Flags;
-use super::source::Source;
 use super::study::{TALLY_HEADER, conduct, open_folder, tally_cells, write_report};
 use super::terminal::Page;
+use super::{Error, source};
 use crate::plan::Context;
 use crate::report::{self, Folder};
-use crate::scenario::Problem;
+use crate::scenario::{Problem, ScenarioFile};
 use crate::study::{Goal, Limit, Probe, Search};
 use crate::units::Share;
 
@@ -57,11 +56,12 @@ impl Args {
         let mut search = self.max.or(self.min).expect("clap requires one of them");
         search.replications = self.replications.map_or(search.replications, |count| count.get().into());
         search.tolerance = self.tolerance.map_or(search.tolerance, |Share(share)| share);
-        let source = Source::open(&self.scenario, &self.flags)?;
-        let folder = open_folder(&self.flags, &source, "limit")?;
+        let file = ScenarioFile::open(&self.scenario)?;
+        let setup = source::setup(&file, &self.flags);
+        let folder = open_folder(&file, &self.flags, "limit")?;
 
-        let limit = conduct(&self.flags, context, |runner| runner.limit(&source.setup(), &search))?;
-        write_report(folder.as_ref(), &limit, report::limit, "limit.json")?;
+        let limit = conduct(&self.flags, context, |runner| runner.limit(&setup, &search))?;
+        write_report(folder.as_ref(), &limit, report::limit)?;
         self.flags.print(&limit, || page(&limit, folder.as_ref()))?;
         self.flags.assert(limit.value.is_some())
     }

@@ -4,16 +4,15 @@ use std::cmp::Reverse;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use super::Error;
 use super::flags::Flags;
 use super::progress::Bar;
-use super::source::Source;
 use super::terminal::{self, Page};
+use super::{Error, source};
 use crate::diagnosis::{Check, StreamSummary, Summary, Verdict};
 use crate::engine::LimitExceeded;
 use crate::plan::Context;
 use crate::report::{self, Folder};
-use crate::scenario::Problem;
+use crate::scenario::{Problem, ScenarioFile};
 use crate::study::{Prepared, Run};
 use crate::units::Share;
 use crate::units::number::{count, counted, millis, roughly};
@@ -25,7 +24,7 @@ Examples:
   tabletsim run orders.toml --assert --no-report";
 
 /// The findings and streams that the terminal shows. The report has them all.
-const MOST_FINDINGS: usize = 3;
+pub const MOST_FINDINGS: usize = 3;
 const MOST_STREAMS: usize = 12;
 
 /// Does it hold, and what breaks first?
@@ -40,9 +39,10 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self, context: &Context) -> Result<(), Error> {
-        let source = Source::open(&self.scenario, &self.flags)?;
-        let prepared = source.setup().prepare(context)?;
-        let folder = self.flags.folder(&source.name(), "run");
+        let file = ScenarioFile::open(&self.scenario)?;
+        let setup = source::setup(&file, &self.flags);
+        let prepared = setup.prepare(context)?;
+        let folder = source::folder(&file, &self.flags, "run");
         if let Some(folder) = &folder {
             folder.check_free(&["report.html", "report.md", "summary.json", "timeline.csv", "scenario.toml"])?;
         }
@@ -52,7 +52,7 @@ impl Args {
         if let Some(folder) = &folder {
             folder.write(&report::run(&run))?;
         }
-        self.flags.print(&run.summary, || page(&run, source.variant.as_deref(), folder.as_ref()))?;
+        self.flags.print(&run.summary, || page(&run, setup.variant.as_deref(), folder.as_ref()))?;
         self.flags.assert(run.summary.verdict == Verdict::Pass)
     }
 }
@@ -128,28 +128,29 @@ fn first_breach(run: &Run) -> Option<String> {
 }
 
 fn tabulate(page: &mut Page, summary: &Summary) {
-    let mut streams: Vec<_> = summary.streams.iter().collect();
-    if streams.len() > MOST_STREAMS {
-        streams.sort_by_key(|(_, stream)| stream.verdict != Verdict::Fail);
-    }
-    let rows = streams.iter().take(MOST_STREAMS).map(|(name, stream)| row(name, stream));
-    page.table(&["stream", "verdict", "requests", "failed", "p50", "p99", ""], rows);
-    if streams.len() > MOST_STREAMS {
-        page.line(format!("and {} more streams", streams.len() - MOST_STREAMS));
+    let row = |(name, stream)| [stream_cells(name, stream), vec![missed(stream)]].concat();
+    page.table(&[&STREAM_HEADER[..], &[""]].concat(), shown_streams(summary, MOST_STREAMS).map(row));
+    if summary.streams.len() > MOST_STREAMS {
+        page.line(format!("and {} more streams", summary.streams.len() - MOST_STREAMS));
     }
 }
 
-fn row(name: &str, stream: &StreamSummary) -> Vec<String> {
+/// All of the streams in order or, if there are over `most`, that many with the failing ones first.
+pub fn shown_streams(summary: &Summary, most: usize) -> impl Iterator<Item = (&str, &StreamSummary)> {
+    let mut streams: Vec<_> = summary.streams.iter().map(|(name, stream)| (name.as_str(), stream)).collect();
+    if streams.len() > most {
+        streams.sort_by_key(|(_, stream)| stream.verdict != Verdict::Fail);
+    }
+    streams.into_iter().take(most)
+}
+
+/// The header over [`stream_cells`].
+pub const STREAM_HEADER: [&str; 6] = ["stream", "verdict", "requests", "failed", "p50", "p99"];
+
+pub fn stream_cells(name: &str, stream: &StreamSummary) -> Vec<String> {
     let latency = |value: f64| if stream.offered == 0 { "-".into() } else { millis(value) };
-    vec![
-        name.into(),
-        stream.verdict.to_string(),
-        count(stream.offered),
-        count(stream.failed),
-        latency(stream.latency_ms.p50),
-        latency(stream.latency_ms.p99),
-        missed(stream),
-    ]
+    let [p50, p99] = [stream.latency_ms.p50, stream.latency_ms.p99].map(latency);
+    vec![name.into(), stream.verdict.to_string(), count(stream.offered), count(stream.failed), p50, p99]
 }
 
 /// The parts of its objective that a stream missed.

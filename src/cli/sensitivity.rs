@@ -3,14 +3,14 @@
 use std::num::NonZeroU16;
 use std::path::PathBuf;
 
-use super::Error;
 use super::flags::Flags;
-use super::source::Source;
 use super::study::{conduct, open_folder, write_report};
 use super::terminal::Page;
+use super::{Error, source};
 use crate::diagnosis::Verdict;
 use crate::plan::Context;
 use crate::report::{self, Folder};
+use crate::scenario::ScenarioFile;
 use crate::study::{End, Sensitivity, Swing};
 use crate::units::number::millis;
 
@@ -39,12 +39,13 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self, context: &Context) -> Result<(), Error> {
-        let source = Source::open(&self.scenario, &self.flags)?;
-        let folder = open_folder(&self.flags, &source, "sensitivity")?;
+        let file = ScenarioFile::open(&self.scenario)?;
+        let setup = source::setup(&file, &self.flags);
+        let folder = open_folder(&file, &self.flags, "sensitivity")?;
 
         let replications = self.replications.get().into();
-        let result = conduct(&self.flags, context, |runner| runner.sensitivity(&source.setup(), replications))?;
-        write_report(folder.as_ref(), &result, report::sensitivity, "sensitivity.json")?;
+        let result = conduct(&self.flags, context, |runner| runner.sensitivity(&setup, replications))?;
+        write_report(folder.as_ref(), &result, report::sensitivity)?;
         self.flags.print(&result, || page(&result, folder.as_ref()))?;
         self.flags.assert(result.verdict == Verdict::Pass && result.flips.is_empty())
     }

@@ -1,47 +1,21 @@
-//! A scenario as the command line gives it.
+//! The scenario that a command line chooses, and the output folder that is named after it.
 
 use std::path::Path;
 
 use super::flags::Flags;
-use super::terminal;
+use crate::report::Folder;
 use crate::safe_text::file_name;
-use crate::scenario::{Diagnostic, Override, Problem, ScenarioFile};
+use crate::scenario::ScenarioFile;
 use crate::study::Setup;
 
-/// The most warnings that are shown for one scenario.
-const MOST_WARNINGS: usize = 20;
-
-/// A file with the variant and overrides that the flags chose.
-#[derive(Debug, Clone)]
-pub struct Source {
-    pub file: ScenarioFile,
-    pub variant: Option<String>,
-    pub overrides: Vec<Override>,
+/// `file` with the variant and overrides that `flags` choose.
+pub fn setup<'a>(file: &'a ScenarioFile, flags: &Flags) -> Setup<'a> {
+    Setup { file, variant: flags.variant.clone(), overrides: flags.overrides() }
 }
 
-impl Source {
-    /// Opens a file or a built-in scenario.
-    pub fn open(scenario: &Path, flags: &Flags) -> Result<Self, Diagnostic> {
-        Ok(Self { file: ScenarioFile::open(scenario)?, variant: flags.variant.clone(), overrides: flags.overrides() })
-    }
-
-    pub fn setup(&self) -> Setup<'_> {
-        Setup { file: &self.file, variant: self.variant.clone(), overrides: self.overrides.clone() }
-    }
-
-    /// Shows `warnings` on stderr, each at its place.
-    pub fn warn(&self, warnings: &[Problem]) {
-        for warning in warnings.iter().take(MOST_WARNINGS) {
-            terminal::warning(&self.setup().locate(warning.clone()));
-        }
-        if warnings.len() > MOST_WARNINGS {
-            terminal::note(format!("{} more warnings; `check --json` lists all", warnings.len() - MOST_WARNINGS));
-        }
-    }
-
-    /// The name of its default output folder: the file's stem, and then the variant.
-    pub fn name(&self) -> String {
-        let parts = [Some(self.file.stem()), self.variant.as_deref()];
-        parts.into_iter().flatten().map(file_name).collect::<Vec<_>>().join("-")
-    }
+/// Where `command` writes its results: `--output`, or else `output/<stem>-<variant>`. None under `--no-report`.
+pub fn folder(file: &ScenarioFile, flags: &Flags, command: &'static str) -> Option<Folder> {
+    let name: Vec<_> = [file.stem()].into_iter().chain(flags.variant.as_deref()).map(file_name).collect();
+    let root = flags.output.clone().unwrap_or_else(|| Path::new("output").join(name.join("-")));
+    (!flags.no_report).then(|| Folder::new(root, command))
 }

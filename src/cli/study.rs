@@ -6,12 +6,12 @@ use serde::Serialize;
 
 use super::flags::Flags;
 use super::progress::Bar;
-use super::source::Source;
 use super::terminal;
-use super::{Error, invocation};
+use super::{Error, invocation, source};
 use crate::plan::Context;
 use crate::report::{Files, Folder};
-use crate::study::{Metric, Progress, RunError, Runner, StudyError, Tally, with_jobs};
+use crate::scenario::ScenarioFile;
+use crate::study::{Metric, Progress, Runner, StudyError, Tally, with_jobs};
 use crate::units::number::{millis, rounded};
 
 /// Does a study on `--jobs` cores, under a progress bar.
@@ -33,23 +33,22 @@ pub fn conduct<T: Send>(
 }
 
 /// The folder for the results, checked now so that no long study is wasted. None under `--no-report`.
-pub fn open_folder(flags: &Flags, source: &Source, command: &'static str) -> Result<Option<Folder>, Error> {
-    let folder = flags.folder(&source.name(), command);
+pub fn open_folder(file: &ScenarioFile, flags: &Flags, command: &'static str) -> Result<Option<Folder>, Error> {
+    let folder = source::folder(file, flags, command);
     let [html, markdown, json] = ["html", "md", "json"].map(|extension| format!("{command}.{extension}"));
     folder.iter().try_for_each(|folder| folder.check_free(&[&html, &markdown, &json]))?;
     Ok(folder)
 }
 
-/// Writes the pages that `report` makes of `result`, and `result` itself as `json`.
+/// Writes the pages that `report` makes of `result`, and `result` itself as JSON.
 pub fn write_report<T: Serialize>(
     folder: Option<&Folder>,
     result: &T,
-    report: fn(&T, &str) -> Files,
-    json: &str,
+    report: impl FnOnce(&T, &str) -> Files,
 ) -> Result<(), Error> {
     let Some(folder) = folder else { return Ok(()) };
     let mut files = report(result, &invocation::command());
-    files.add_json(json, result);
+    files.add_json(format!("{}.json", folder.command()), result);
     Ok(folder.write(&files)?)
 }
 
@@ -64,14 +63,4 @@ pub fn tally_cells(tally: &Tally) -> [String; 3] {
     });
     let cause = tally.cause.clone().or((tally.errors > 0).then(|| "error".into()));
     [format!("{}/{}", tally.passed, tally.runs), p99, cause.unwrap_or_default()]
-}
-
-impl From<StudyError> for Error {
-    fn from(error: StudyError) -> Self {
-        match error {
-            StudyError::Run(RunError::Input(diagnostic)) => Self::Input(diagnostic),
-            StudyError::Io { .. } => Self::System(error.to_string()),
-            _ => Self::input(error),
-        }
-    }
 }

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use super::Error;
 use super::flags::Flags;
-use super::source::Source;
 use super::study::{TALLY_HEADER, conduct, open_folder, tally_cells, write_report};
 use super::terminal::{self, Page};
 use crate::plan::Context;
 use crate::report::{self, Folder};
+use crate::scenario::ScenarioFile;
 use crate::study::{MODEL_VERSION, Point, Progress, Shard, StudyFile, Sweep, Vary, locate_in_study};
 
 const EXAMPLES: &str = "\
@@ -47,18 +47,18 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self, context: &Context) -> Result<(), Error> {
-        let source = Source::open(&self.scenario, &self.flags)?;
+        let file = ScenarioFile::open(&self.scenario)?;
         // With flags too, a wrong value may be theirs.
         let all_in_file = self.vary.is_empty() && self.flags.set.is_empty();
-        self.sweep(&source, context).map_err(|error| match error {
-            Error::Input(error) if all_in_file => Error::Input(locate_in_study(&source.file, error)),
+        self.sweep(&file, context).map_err(|error| match error {
+            Error::Input(error) if all_in_file => Error::Input(locate_in_study(&file, error)),
             error => error,
         })
     }
 
-    fn sweep(&self, source: &Source, context: &Context) -> Result<(), Error> {
-        let study = self.amend(StudyFile::new(&source.file)?);
-        let folder = open_folder(&self.flags, source, "sweep")?;
+    fn sweep(&self, file: &ScenarioFile, context: &Context) -> Result<(), Error> {
+        let study = self.amend(StudyFile::new(file)?);
+        let folder = open_folder(file, &self.flags, "sweep")?;
         let whole =
             |root: &Path| conduct(&self.flags, context, |runner| runner.sweep(&study.setup(), &study.design, root));
         let sweep = match (&folder, self.shard) {
@@ -66,7 +66,7 @@ impl Args {
             (Some(folder), None) => whole(folder.path())?,
             (None, _) => whole(tempfile::tempdir().map_err(|error| Error::System(error.to_string()))?.path())?,
         };
-        write_report(folder.as_ref(), &sweep, report::sweep, "sweep.json")?;
+        write_report(folder.as_ref(), &sweep, report::sweep)?;
         if sweep.model_version != MODEL_VERSION {
             terminal::note(
                 "These runs were made by an earlier version of the model. To run them anew, choose another folder with -o.",

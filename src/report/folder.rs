@@ -90,6 +90,11 @@ impl Folder {
         &self.root
     }
 
+    /// The command that writes to it.
+    pub(crate) fn command(&self) -> &'static str {
+        self.command
+    }
+
     /// Fails if one of the user's files is at any of `paths`. Asking first saves a long run from being wasted.
     pub fn check_free(&self, paths: &[&str]) -> Result<(), WriteError> {
         let listed = self.listed();
