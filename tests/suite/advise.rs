@@ -1,9 +1,7 @@
 //! Remedies are judged by running the text that they write, on a seed that they have not seen.
 
-use std::fs;
 use std::path::Path;
 
-use assert_cmd::cargo::cargo_bin_cmd;
 use tabletsim::diagnosis::Verdict;
 use tabletsim::plan::Context;
 use tabletsim::scenario::{Override, ScenarioFile};
@@ -11,6 +9,7 @@ use tabletsim::study::advise::{Advice, Remedy};
 use tabletsim::study::{Runner, Setup};
 
 use crate::findings::{BARE, INDEXED, PURGE, SCALE_DOWN, SHOP, TAIL, setup};
+use crate::workspace::{Workspace, json};
 
 /// Also checks that each remedy that is said to pass does so on a new seed, and keeps the comments.
 fn advise(changes: &[&str]) -> Advice {
@@ -89,10 +88,8 @@ fn it_says_so_when_nothing_passes() {
 
 #[test]
 fn a_trace_is_salted_and_its_remedy_runs_from_the_current_folder() {
-    let folder = tempfile::tempdir().unwrap();
-    fs::create_dir(folder.path().join("mine")).unwrap();
     let rows: String = (0..30_000).map(|n| format!("{},k{n:06}\n", n * 4)).collect();
-    fs::write(folder.path().join("mine/log.csv"), format!("ms,id\n{rows}")).unwrap();
+
     let scenario = r#"
         cluster = { preset = "bigtable-ssd", servers = 4, write_cost = "1ms" }
         table.Log = { presplit = 8 }
@@ -100,15 +97,11 @@ fn a_trace_is_salted_and_its_remedy_runs_from_the_current_folder() {
         slo = { p99 = "200ms" }
         variant.slow.cluster.write_cost = "5ms"
     "#;
-    fs::write(folder.path().join("mine/log.toml"), scenario).unwrap();
-    let tabletsim = |args: &[&str]| -> serde_json::Value {
-        let output = cargo_bin_cmd!("tabletsim").current_dir(&folder).args(args).arg("--json").assert().success();
-        serde_json::from_slice(&output.get_output().stdout).unwrap()
-    };
-    let advice = tabletsim(&["advise", "mine/log.toml", "--variant", "slow"]);
+    let workspace = Workspace::with(&[("mine/log.csv", &format!("ms,id\n{rows}")), ("mine/log.toml", scenario)]);
+    let advice = json(workspace.run("advise mine/log.toml --variant slow --json").success());
     let best = &advice["remedies"][0];
     assert_eq!((&best["name"], &best["verdict"]), (&"salt-key".into(), &"pass".into()), "{advice:#}");
-    let rerun = tabletsim(&["run", best["scenario"].as_str().unwrap(), "--no-report"]);
+    let rerun = workspace.json(&format!("run {}", best["scenario"].as_str().unwrap()));
     assert_eq!(rerun, best["summary"]);
 }
 

@@ -2,7 +2,6 @@
 
 use std::fs;
 
-use assert_cmd::cargo::cargo_bin_cmd;
 use tabletsim::diagnosis::Cause;
 use tabletsim::import::{ImportError, Imported, import};
 use tabletsim::plan::Context;
@@ -10,6 +9,8 @@ use tabletsim::scenario::{FieldKind, KeyOrder, Op, Pick, Rows, ScanLimit, Scenar
 use tabletsim::study::{Run, Setup};
 use tabletsim::units::{Bytes, Time};
 use tempfile::TempDir;
+
+use crate::workspace::Workspace;
 
 const YAML: &str = "\
 indexes:
@@ -296,10 +297,7 @@ fn times_of_day_are_taken_to_be_on_one_day() {
 
 #[test]
 fn the_command_prints_only_the_scenario_and_refuses_with_status_2() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("file");
-    fs::write(&path, JSON).unwrap();
-    cargo_bin_cmd!().arg("import").arg(&path).assert().success().stdout(Trial::of(JSON).outcome.unwrap().scenario);
-    fs::write(&path, "hello").unwrap();
-    cargo_bin_cmd!().arg("import").arg(&path).assert().code(2).stdout("");
+    let workspace = Workspace::with(&[("file", JSON), ("other", "hello")]);
+    workspace.run("import file").success().stdout(Trial::of(JSON).outcome.unwrap().scenario);
+    workspace.run("import other").code(2).stdout("");
 }

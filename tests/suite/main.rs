@@ -14,3 +14,4 @@ mod report_fixtures;
 mod scenario_file;
 mod study;
 mod units;
+mod workspace;

@@ -5,6 +5,8 @@ use tabletsim::report::Files;
 use tabletsim::scenario::ScenarioFile;
 use tabletsim::study::{Run, Runner, Setup, StudyFile};
 
+use crate::findings::setup;
+
 /// A name that would be markup, a path or a formula if it were not kept as text.
 pub const AWKWARD: &str = "=../</script><script>alert(1)</script>|*a*";
 
@@ -56,9 +58,7 @@ pub fn file() -> ScenarioFile {
 }
 
 pub fn run(overrides: &[&str]) -> Run {
-    let file = file();
-    let setup = overrides.iter().fold(Setup::new(&file), |setup, change| setup.set(change.parse().unwrap()));
-    setup.run(&Context::default()).unwrap()
+    setup(&file(), overrides).run(&Context::default()).unwrap()
 }
 
 pub fn comparison_report() -> Files {

@@ -5,7 +5,8 @@ use std::process::Stdio;
 use std::thread::sleep;
 use std::time::Duration;
 
-use super::{QUEUE, Workspace, stderr};
+use super::{QUEUE, workspace};
+use crate::workspace::{Workspace, stderr};
 
 const SWEEP: &str = "sweep queue.toml --vary stream.reads.rate=100..900:5 --vary variant=base,faster";
 const RUNS: usize = 5 * 2 * 3;
@@ -32,7 +33,7 @@ impl Workspace {
 
 #[test]
 fn the_tables_are_the_same_for_any_jobs() {
-    let workspace = Workspace::new();
+    let workspace = workspace();
     workspace.run(&format!("{SWEEP} --jobs 7 -o out")).success();
     assert_eq!(workspace.rows("out/runs.csv").len(), RUNS);
     workspace.assert_same_as_undisturbed(SWEEP, "out");
@@ -40,13 +41,13 @@ fn the_tables_are_the_same_for_any_jobs() {
 
 #[test]
 fn shards_that_start_at_once_each_do_their_share_and_the_plain_command_does_the_rest() {
-    let workspace = Workspace::new();
+    let workspace = workspace();
     let start = |shard| workspace.command(&format!("{SWEEP} --shard {shard}/5 -o out")).stdout(Stdio::null()).spawn();
     for mut shard in [1, 2, 3, 5].map(|shard| start(shard).unwrap()) {
         assert!(shard.wait().unwrap().success());
     }
     assert_eq!(workspace.runs_done("out"), RUNS * 4 / 5);
-    assert!(!workspace.path("out/runs.csv").exists());
+    assert!(!workspace.has("out/runs.csv"));
 
     workspace.run(&format!("{SWEEP} -o out")).success();
     assert_eq!(workspace.runs_done("out"), RUNS);
@@ -55,7 +56,7 @@ fn shards_that_start_at_once_each_do_their_share_and_the_plain_command_does_the_
 
 #[test]
 fn after_a_kill_the_same_command_does_only_what_is_missing() {
-    let (workspace, sweep) = (Workspace::new(), format!("{SWEEP} --set duration=8m"));
+    let (workspace, sweep) = (workspace(), format!("{SWEEP} --set duration=8m"));
     let mut child = workspace.command(&format!("{sweep} --jobs 1 -o out")).stdout(Stdio::null()).spawn().unwrap();
     while workspace.runs_done("out") < 2 && child.try_wait().unwrap().is_none() {
         sleep(Duration::from_millis(1));
@@ -72,7 +73,7 @@ fn after_a_kill_the_same_command_does_only_what_is_missing() {
 
 #[test]
 fn a_damaged_line_costs_only_its_own_run() {
-    let workspace = Workspace::new();
+    let workspace = workspace();
     workspace.run(&format!("{SWEEP} --shard 1/1 -o out")).success();
     let journal = &workspace.journals("out")[0];
     let mut bytes = fs::read(journal).unwrap();
@@ -89,7 +90,7 @@ fn a_damaged_line_costs_only_its_own_run() {
 fn when_writes_are_refused_the_status_is_1_and_finished_runs_are_kept() {
     use assert_cmd::assert::OutputAssertExt;
 
-    let workspace = Workspace::new();
+    let workspace = workspace();
     // A limit on the size of files fails a write halfway, as a full disk does, and needs no privileges.
     let script = format!("trap '' XFSZ; ulimit -f 4; exec \"$0\" {SWEEP} -o out");
     let mut limited = std::process::Command::new("sh");
@@ -103,7 +104,7 @@ fn when_writes_are_refused_the_status_is_1_and_finished_runs_are_kept() {
 
 #[test]
 fn a_folder_with_another_sweep_is_refused_and_left_as_it_was() {
-    let workspace = Workspace::new();
+    let workspace = workspace();
     workspace.run(&format!("{SWEEP} -o out")).success();
     let runs = workspace.read("out/runs.csv");
     for (other, difference) in [
@@ -124,7 +125,7 @@ fn a_folder_with_another_sweep_is_refused_and_left_as_it_was() {
 /// The files in `stored/model-1` were written by release 0.1.0.
 #[test]
 fn a_sweep_of_the_first_model_opens_whole_but_takes_no_new_runs() {
-    let workspace = Workspace::new();
+    let workspace = workspace();
     let sweep = "sweep stored.toml --vary stream.ingest.rate=100,900 --replications 2 -o out";
     let journal = include_str!("stored/model-1/journal.jsonl");
     workspace.write("stored.toml", include_str!("stored/scenario.toml"));
@@ -139,12 +140,12 @@ fn a_sweep_of_the_first_model_opens_whole_but_takes_no_new_runs() {
     assert_eq!(workspace.read("out/runs.csv"), include_str!("stored/model-1/runs.csv"));
     assert_eq!(workspace.read("out/summary.csv"), include_str!("stored/model-1/summary.csv"));
     assert_eq!(workspace.read("out/differences.csv"), include_str!("stored/model-1/differences.csv"));
-    assert!(workspace.path("out/sweep.html").exists());
+    assert!(workspace.has("out/sweep.html"));
 }
 
 #[test]
 fn a_study_may_be_moved_or_commented_but_its_trace_may_not_change() {
-    let workspace = Workspace::new();
+    let workspace = workspace();
     let scenario = r#"
         cluster.preset = "bigtable-ssd"
         table.Rows = {}
@@ -163,7 +164,7 @@ fn a_study_may_be_moved_or_commented_but_its_trace_may_not_change() {
 
 #[test]
 fn a_users_own_or_edited_table_is_never_overwritten() {
-    let workspace = Workspace::new();
+    let workspace = workspace();
     workspace.write("mine/runs.csv", QUEUE);
     workspace.run(&format!("{SWEEP} -o edited")).success();
     workspace.write("edited/runs.csv", QUEUE);

@@ -1,11 +1,11 @@
 use serde_json::json;
 
-use super::{Workspace, each};
+use super::{each, workspace};
 
 #[test]
 fn a_verdict_near_the_ceiling_depends_on_the_cost_of_a_write() {
     // 560 writes a second fill 92% of a server at the fitted 1.65 ms each, and 106% at the 1.9 ms that it may be.
-    let result = Workspace::new().json("sensitivity timestamps.toml --set stream.ingest.rate=560 --set duration=1m");
+    let result = workspace().json("sensitivity timestamps.toml --set stream.ingest.rate=560 --set duration=1m");
     assert_eq!(result["verdict"], "pass");
     assert!(result["flips"].as_array().unwrap().contains(&json!("cluster.write_cost")), "{}", result["flips"]);
     let widest = &result["constants"][0];
@@ -15,7 +15,7 @@ fn a_verdict_near_the_ceiling_depends_on_the_cost_of_a_write() {
 
 #[test]
 fn a_verdict_far_from_the_ceiling_is_stable_either_way() {
-    let workspace = Workspace::new();
+    let workspace = workspace();
     for (rate, verdict) in [(100, "pass"), (1500, "fail")] {
         let result =
             workspace.json(&format!("sensitivity timestamps.toml --set stream.ingest.rate={rate} --set duration=20s"));
@@ -26,7 +26,7 @@ fn a_verdict_far_from_the_ceiling_is_stable_either_way() {
 
 #[test]
 fn published_constants_and_the_scenarios_own_are_left_alone() {
-    let result = Workspace::new().json("sensitivity queue.toml");
+    let result = workspace().json("sensitivity queue.toml");
     let varied = each(&result["constants"], "path");
     assert!(varied.contains(&&json!("cluster.split.window")));
     assert!(!varied.contains(&&json!("cluster.write_cost")) && !varied.contains(&&json!("cluster.base_latency")));

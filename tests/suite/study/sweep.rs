@@ -2,11 +2,11 @@ use tabletsim::policy::{Policies, SplitDecision, SplitPolicy, TabletView};
 use tabletsim::scenario::{Override, ScenarioFile};
 use tabletsim::study::{Design, Metric, Runner, Setup, StudyFile, Vary};
 
-use super::{QUEUE, Workspace};
+use super::{QUEUE, workspace};
 
 #[test]
 fn any_row_is_reproduced_by_one_run() {
-    let workspace = Workspace::new();
+    let workspace = workspace();
     let paths = ["stream.reads.rate", "cluster.base_latency", "stream.reads.pick"];
     let vary = "--vary stream.reads.rate=100..700 --vary cluster.base_latency=1ms..9ms:log \
         --vary stream.reads.pick=uniform,{zipf=0.9,items=50} --vary variant=base,faster";
@@ -42,7 +42,7 @@ fn about_95_percent_of_intervals_cover_the_true_mean() {
 
 #[test]
 fn paired_differences_match_theory_and_are_tighter_than_either_mean() {
-    let workspace = Workspace::new();
+    let workspace = workspace();
     let vary = "--vary stream.reads.rate=300,500 --vary variant=base,faster";
     workspace.run(&format!("sweep queue.toml {vary} --replications 20 -o out")).success();
     let interval = |row: &std::collections::HashMap<String, String>| {
@@ -58,7 +58,7 @@ fn paired_differences_match_theory_and_are_tighter_than_either_mean() {
 
 #[test]
 fn a_stream_without_requests_has_no_latency() {
-    let workspace = Workspace::new();
+    let workspace = workspace();
     workspace.run("sweep queue.toml --vary stream.reads.rate=0,100 --replications 1 -o out --assert").code(3);
     let rows = workspace.rows("out/runs.csv");
     assert_eq!([&rows[0]["verdict"], &rows[0]["p99_ms"], &rows[1]["verdict"]], ["unjudged", "", "pass"]);
@@ -67,7 +67,7 @@ fn a_stream_without_requests_has_no_latency() {
 
 #[test]
 fn every_path_and_value_is_checked_before_the_first_run() {
-    let workspace = Workspace::new();
+    let workspace = workspace();
     for (vary, reason) in [
         ("stream.reads.rat=1,2", "did you mean `rate`"),
         ("stream.reads.rate=100,200,fast", "fast"),
@@ -82,7 +82,7 @@ fn every_path_and_value_is_checked_before_the_first_run() {
         ("table.Rows.rows=1..1000000000 --vary cluster.servers=1..1000", "3000000000000 runs"),
     ] {
         workspace.refuses(&format!("sweep queue.toml -o out --vary {vary}"), reason);
-        assert!(!workspace.path("out").exists(), "{vary}");
+        assert!(!workspace.has("out"), "{vary}");
     }
 }
 
@@ -96,7 +96,7 @@ fn a_run_that_breaks_is_recorded_and_the_rest_go_on() {
     }
     let mut policies = Policies::default();
     policies.add_split("broken", |_| Broken);
-    let (workspace, file) = (Workspace::new(), ScenarioFile::from_text("queue", QUEUE).unwrap());
+    let (workspace, file) = (workspace(), ScenarioFile::from_text("queue", QUEUE).unwrap());
     let vary = vec![Vary::list("cluster.split.policy", ["broken", "none"]).unwrap()];
     let design = Design { vary, replications: 1, ..Design::default() };
     let setup = Setup::new(&file).set("duration=30s".parse().unwrap());
@@ -113,7 +113,7 @@ fn a_run_that_breaks_is_recorded_and_the_rest_go_on() {
 
 #[test]
 fn users_text_is_no_formula_in_the_tables() {
-    let workspace = Workspace::new();
+    let workspace = workspace();
     workspace.write("odd.toml", &QUEUE.replace("stream.reads", "stream.'=1+1,x'"));
     workspace.run("sweep odd.toml --vary name=@a,-b -o out").success();
     for table in ["runs", "summary", "differences"] {
@@ -124,7 +124,7 @@ fn users_text_is_no_formula_in_the_tables() {
 
 #[test]
 fn a_study_file_means_the_same_as_flags() {
-    let workspace = Workspace::new();
+    let workspace = workspace();
     let study = r#"
         scenario = "../queue.toml"
         replications = 2
@@ -144,7 +144,7 @@ fn a_study_file_means_the_same_as_flags() {
 
 #[test]
 fn a_mistake_in_a_study_file_is_shown_at_its_line() {
-    let workspace = Workspace::new();
+    let workspace = workspace();
     for line in [
         "replicatons = 2",
         "samples = 'many'",
