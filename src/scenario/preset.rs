@@ -92,7 +92,7 @@ impl Preset {
     fn named(name: &str) -> Result<&'static Self, Problem> {
         static LOADED: [OnceLock<Preset>; 5] = [const { OnceLock::new() }; 5];
         let index = PRESETS.iter().position(|known| read::spells(name, known));
-        let index = index.ok_or_else(|| Problem::unknown_word(&["preset"], "preset", name, &PRESETS[..]))?;
+        let index = index.ok_or_else(|| Problem::unknown(&["preset"], "preset", name, PRESETS))?;
         Ok(LOADED[index].get_or_init(|| Self::load(PRESETS[index], FILES[index]).expect("the presets are valid")))
     }
 

@@ -3,8 +3,10 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use toml::Value;
 
-/// The most names that a problem's help lists.
-const MOST_CHOICES: usize = 24;
+/// The most names that a problem's help lists in full, which is enough for the keys of any section.
+const MOST_CHOICES: usize = 28;
+/// Of more than that, it lists this many.
+const NEAREST_CHOICES: usize = 5;
 
 /// Words that people bring from elsewhere, with ours for each.
 const SYNONYMS: &[(&[&str], &str)] = &[
@@ -54,37 +56,17 @@ impl Problem {
         Self { help: Some(help.into()), ..self }
     }
 
-    /// A name that refers to nothing, with the nearest of those that would.
+    /// A name that refers to nothing. The nearest in spelling may mean something quite different, so it is
+    /// offered only for a slip or a synonym, and otherwise the choices are listed.
     pub(crate) fn unknown<S: ToString, N: AsRef<str>>(
         path: &[S],
         kind: &str,
         name: &str,
         known: impl IntoIterator<Item = N>,
     ) -> Self {
-        let problem = Self::at(path, format!("unknown {kind} `{name}`"));
         let known: Vec<N> = known.into_iter().collect();
-        let known: Vec<&str> = known.iter().map(N::as_ref).collect();
-        let Some(nearest) = known.iter().min_by_key(|known| distance(name, known)) else { return problem };
-        let is_typo = distance(name, nearest) <= name.len().div_ceil(3);
-        if is_typo || !(2..=MOST_CHOICES).contains(&known.len()) {
-            return problem.help(format!("did you mean `{nearest}`?"));
-        }
-        problem.help(format!("did you mean `{nearest}`? The choices are {}", known.join(", ")))
-    }
-
-    /// A key or word that the format does not have. The nearest in spelling may mean something quite different, so
-    /// it is offered only for a slip or a synonym, and otherwise all are listed.
-    pub(super) fn unknown_word<S: ToString>(path: &[S], kind: &str, word: &str, known: &[&str]) -> Self {
-        let problem = Self::at(path, format!("unknown {kind} `{word}`"));
-        let stands_for = |name: &str| {
-            SYNONYMS.iter().any(|(theirs, ours)| *ours == name && theirs.iter().any(|it| it.eq_ignore_ascii_case(word)))
-        };
-        let slip = || known.iter().filter(|name| is_slip(word, name)).min_by_key(|name| distance(word, name));
-        match known.iter().find(|name| stands_for(name)).or_else(slip) {
-            Some(meant) => problem.help(format!("did you mean `{meant}`?")),
-            None if known.is_empty() => problem,
-            None => problem.help(format!("the choices are {}", known.join(", "))),
-        }
+        let help = advice(name, known.iter().map(N::as_ref).collect());
+        Self { help, ..Self::at(path, format!("unknown {kind} `{name}`")) }
     }
 
     /// A value of the wrong kind.
@@ -95,6 +77,24 @@ impl Problem {
             scalar => scalar.to_string(),
         };
         Self::here(format!("expected {wanted}, found {found}"))
+    }
+}
+
+fn advice(word: &str, mut known: Vec<&str>) -> Option<String> {
+    let stands_for = |name: &str| {
+        SYNONYMS.iter().any(|(theirs, ours)| *ours == name && theirs.iter().any(|it| it.eq_ignore_ascii_case(word)))
+    };
+    let slip = || known.iter().filter(|name| is_slip(word, name)).min_by_key(|name| distance(word, name));
+    if let Some(meant) = known.iter().find(|name| stands_for(name)).or_else(slip) {
+        return Some(format!("did you mean `{meant}`?"));
+    }
+    match known.len() {
+        0 => None,
+        1..=MOST_CHOICES => Some(format!("the choices are {}", known.join(", "))),
+        all => {
+            known.sort_by_cached_key(|name| (!name.contains(word), distance(word, name)));
+            Some(format!("the nearest of {all} choices are {}", known[..NEAREST_CHOICES].join(", ")))
+        }
     }
 }
 

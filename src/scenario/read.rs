@@ -43,9 +43,7 @@ pub(super) fn flat<'de, Outer: JsonSchema, D: Deserializer<'de>, T: DeserializeO
     let name_all_keys = |problem: Problem| {
         let schema = schemars::schema_for!(Outer);
         match (&problem.path[..], schema.get("properties").and_then(serde_json::Value::as_object)) {
-            ([key], Some(known)) if !known.contains_key(key) => {
-                Problem::unknown_word(&[key], "key", key, &Vec::from_iter(known.keys().map(String::as_str)))
-            }
+            ([key], Some(known)) if !known.contains_key(key) => Problem::unknown(&[key], "key", key, known.keys()),
             _ => problem,
         }
     };
@@ -67,7 +65,7 @@ pub(super) fn required<T: DeserializeOwned>(keys: &Table, key: &'static str) -> 
 /// Refuses any key that is not `known`.
 pub(super) fn only(keys: &Table, known: &[&str]) -> Result<(), Problem> {
     match keys.keys().find(|key| !known.contains(&key.as_str())) {
-        Some(key) => Err(Problem::unknown_word(&[key], "key", key, known)),
+        Some(key) => Err(Problem::unknown(&[key], "key", key, known)),
         None => Ok(()),
     }
 }
@@ -99,7 +97,7 @@ pub(super) fn spells(word: &str, name: &str) -> bool {
 pub(super) fn word<T, const N: usize>(word: &str, meanings: [(&str, T); N]) -> Result<T, Problem> {
     let known = meanings.each_ref().map(|(name, _)| *name);
     let meaning = meanings.into_iter().find(|(name, _)| spells(word, name));
-    meaning.map(|(_, meaning)| meaning).ok_or_else(|| Problem::unknown_word::<&str>(&[], "value", word, &known))
+    meaning.map(|(_, meaning)| meaning).ok_or_else(|| Problem::unknown::<&str, _>(&[], "value", word, known))
 }
 
 /// The default of a factor.
@@ -126,7 +124,7 @@ impl de::Error for Problem {
     }
 
     fn unknown_variant(word: &str, known: &'static [&'static str]) -> Self {
-        Self::unknown_word::<&str>(&[], "value", word, known)
+        Self::unknown::<&str, _>(&[], "value", word, known)
     }
 
     fn missing_field(key: &'static str) -> Self {

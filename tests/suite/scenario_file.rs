@@ -147,6 +147,12 @@ fn a_word_that_is_no_slip_gets_its_synonym_or_all_the_choices() {
 }
 
 #[test]
+fn of_very_many_choices_only_the_nearest_are_listed() {
+    let help = ScenarioFile::builtin("timestamp").unwrap_err().problem.help.unwrap();
+    assert!(help.contains("timestamp-index") && help.split(", ").count() == 5, "{help}");
+}
+
+#[test]
 fn a_value_that_is_wrong_by_itself_is_refused_at_its_own_path() {
     let wrong = [
         ("duration=0s", ""),

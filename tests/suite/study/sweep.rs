@@ -72,7 +72,8 @@ fn every_path_and_value_is_checked_before_the_first_run() {
         ("stream.reads.rat=1,2", "did you mean `rate`"),
         ("stream.reads.rate=100,200,fast", "fast"),
         ("stream.reads.table=Rows,Row", "did you mean `Rows`"),
-        ("cluster.split.policy=load,lode", "did you mean `load`"),
+        ("cluster.split.policy=load,laod", "did you mean `load`"),
+        ("cluster.split.policy=load,random", "help: the choices are "),
         ("variant=base,fastr", "did you mean `faster`"),
         ("stream.reads.rate=100..900", "how many points"),
         ("seed=1,2", "replications"),
@@ -156,6 +157,8 @@ fn a_mistake_in_a_study_file_is_shown_at_its_line() {
         workspace.write("study.toml", &format!("scenario = 'queue.toml'\n{line}\n"));
         workspace.refuses("sweep study.toml", "study.toml:2");
     }
+    workspace.write("study.toml", "scenario = 'queue.toml'\nseeds = 2\n");
+    workspace.refuses("sweep study.toml", "help: the choices are name, scenario, set, vary");
     workspace.write("study.toml", "\nscenario = 'absent.toml'\n");
     workspace.refuses("sweep study.toml", "study.toml:2");
 }
