@@ -3,11 +3,11 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use toml::Value;
 
 use super::read::{self, Form, from_value};
-use super::{FileFormat, Problem};
+use super::{FileFormat, Literal, Problem};
 use crate::units::{ParseError, Time, written_as_text};
 
 /// A number that may change over time. Its times count from the start of the run, except a
@@ -106,6 +106,8 @@ pub struct SeriesFile {
     /// Says that the values are counts over this long, and not rates.
     pub per: Option<Time>,
     /// The time in the file at which the run starts. By default its first.
+    #[serde(default, deserialize_with = "number_or_text")]
+    #[schemars(!default, extend("type" = ["string", "integer"]))]
     pub from: Option<String>,
     /// Multiplies every value.
     #[serde(default = "read::one::<f64>")]
@@ -113,4 +115,9 @@ pub struct SeriesFile {
     /// How the file spells things.
     #[serde(flatten, deserialize_with = "read::flat::<SeriesFile, _, _>")]
     pub format: FileFormat,
+}
+
+/// A time with a fraction stays in quotes, as the file may have another decimal mark than TOML.
+fn number_or_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    Ok(Option::deserialize(deserializer)?.map(Literal::into_text))
 }

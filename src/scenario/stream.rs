@@ -230,6 +230,15 @@ pub enum Literal {
     Text(String),
 }
 
+impl Literal {
+    pub(super) fn into_text(self) -> String {
+        match self {
+            Self::Integer(number) => number.to_string(),
+            Self::Text(text) => text,
+        }
+    }
+}
+
 from_value!(Literal, |value| match value {
     Value::String(text) => Ok(Self::Text(text.clone())),
     Value::Boolean(truth) => Ok(Self::Text(truth.to_string())),

@@ -66,11 +66,7 @@ from_value!(Presplit, |value| match value {
 });
 
 fn texts(literals: Vec<Literal>) -> Vec<String> {
-    let text = |literal| match literal {
-        Literal::Integer(number) => number.to_string(),
-        Literal::Text(text) => text,
-    };
-    literals.into_iter().map(text).collect()
+    literals.into_iter().map(Literal::into_text).collect()
 }
 
 /// One field of a table.

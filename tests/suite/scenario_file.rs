@@ -90,6 +90,13 @@ fn tables_merge_and_arrays_replace() {
 }
 
 #[test]
+fn a_series_starts_from_a_number_as_from_its_text() {
+    let from =
+        |time| after(&format!("stream.save.rate={{file='a',time='t',value='n',from={time}}}"), "stream.save.rate.from");
+    assert_eq!(["60", "'60'"].map(from), [r#""60""#; 2]);
+}
+
+#[test]
 fn a_path_can_name_one_item_of_an_array() {
     assert_eq!(after("table.Order.indexes.1.0=-at", "table.Order.indexes"), r#"[["id"], ["-at"]]"#);
     assert_eq!(refusal("table.Order.indexes.2.0=at").message, "the list has 2 items, counted from 0");
