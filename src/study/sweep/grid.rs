@@ -24,6 +24,9 @@ pub struct Grid<'a> {
 impl<'a> Grid<'a> {
     pub fn new(base: &'a Setup, design: &Design) -> Result<Self, Problem> {
         check_paths(design)?;
+        if design.samples == Some(0) || design.replications == 0 {
+            return Err(Problem::here("a sweep needs at least one sample and one replication"));
+        }
         let variants = design.vary.iter().find(|vary| vary.is_variant()).map(|vary| Axis::new(vary, base));
         let mut grid =
             Self { base, variants, axes: Vec::new(), samples: design.samples, replications: design.replications };
@@ -116,9 +119,6 @@ fn check_paths(design: &Design) -> Result<(), Problem> {
 fn check_size(sizes: &[f64], replications: usize) -> Result<(), Problem> {
     let points: f64 = sizes.iter().product();
     let runs = points * replications as f64;
-    if runs == 0.0 {
-        return Err(Problem::here("a sweep needs at least one sample and one replication"));
-    }
     if runs > MOST_RUNS as f64 {
         let message =
             format!("{points} points x {replications} replications are {runs} runs, and the limit is {MOST_RUNS}");

@@ -79,6 +79,7 @@ fn every_path_and_value_is_checked_before_the_first_run() {
         ("seed=1,2", "replications"),
         ("duration=1s,2s --vary duration=3s", "twice"),
         ("duration=1s,2s --replications 0", "at least one"),
+        ("duration=1s..2s --samples 0", "at least one"),
         ("duration=1s,2s --shard 0/2", "from 1"),
         ("table.Rows.rows=1..1000000000 --vary cluster.servers=1..1000", "3000000000000 runs"),
     ] {
