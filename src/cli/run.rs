@@ -44,7 +44,7 @@ impl Args {
         let prepared = setup.prepare(context)?;
         let folder = source::folder(&file, &self.flags, "run");
         if let Some(folder) = &folder {
-            folder.check_free(&["report.html", "report.md", "summary.json", "timeline.csv", "scenario.toml"])?;
+            folder.check_free(&report::RUN_FILES)?;
         }
         mention(prepared.plan.warnings());
 

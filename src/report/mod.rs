@@ -26,6 +26,7 @@ pub use folder::{Files, Folder, WriteError};
 #[doc(hidden)]
 pub use gallery::Gallery;
 pub use limit::limit;
+pub(crate) use run::FILES as RUN_FILES;
 pub use run::run;
 pub use sensitivity::sensitivity;
 pub use sweep::sweep;

@@ -143,6 +143,20 @@ fn a_users_file_is_never_overwritten() {
 }
 
 #[test]
+fn a_file_in_the_way_is_found_before_the_run_begins() {
+    // A run opens with its warnings.
+    let workspace = small(&SMALL.replace("bigtable-ssd", "datastore").replace("{id}", "a/{id}"));
+    assert!(stderr(&workspace.run("run small.toml -o out").success()).contains("warning"));
+    let written =
+        fs::read_dir(workspace.path("out")).unwrap().map(|file| file.unwrap().file_name().into_string().unwrap());
+    for name in written.filter(|name| name != "charts" && !name.starts_with('.')) {
+        workspace.write(&format!("with-{name}/{name}"), "mine");
+        let message = stderr(&workspace.run(&format!("run small.toml -o with-{name}")).code(2));
+        assert!(message.contains("in the way") && !message.contains("warning"), "{message}");
+    }
+}
+
+#[test]
 fn control_characters_in_names_do_not_reach_the_terminal() {
     let scenario = SMALL.replace("stream.reads", r#"stream."a\u001b]0;b\u0007\u009b""#);
     let workspace = small(&format!("name = \"\\u001b[2J\"\n{scenario}"));

@@ -20,6 +20,10 @@ use crate::units::{KeyspaceId, number};
 const OPEN_HEATMAPS: usize = 2;
 const MOST_HEATMAPS: usize = 8;
 
+/// What [`run`] gives besides its charts, whose names depend on the results.
+pub const FILES: [&str; 7] =
+    ["report.html", "report.md", "summary.json", "timeline.csv", "servers.csv", "changes.csv", "scenario.toml"];
+
 /// Everything that `tabletsim run` writes: the pages, charts, tables, summary and resolved scenario.
 pub fn run(run: &Run) -> Files {
     let scenario = run.scenario.to_toml();
