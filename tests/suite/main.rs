@@ -6,6 +6,7 @@ mod command_line;
 mod datafile;
 mod findings;
 mod import;
+mod layers;
 mod manual;
 mod output_folder;
 mod patterns;
