@@ -19,6 +19,11 @@ pub struct Bill {
 }
 
 impl Bill {
+    /// Reads, writes and deletes. Small operations cost little or nothing.
+    pub(crate) fn operations(&self) -> u64 {
+        self.reads + self.writes + self.deletes
+    }
+
     pub(super) fn of_step(step: &StepRecord, billing: Billing) -> Self {
         let none = Self::default();
         let scanned = step.rows + step.rows_offset;

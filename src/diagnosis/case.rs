@@ -9,7 +9,7 @@ use super::blame::Blame;
 use super::scene::{Scene, first_attempts, share};
 use super::wording::{list, load};
 use super::{Cause, Finding, KeyRange, Place, cause};
-use crate::recording::{Recording, Slice, Spread, StreamRecord, TabletLoad};
+use crate::recording::{Change, Recording, Slice, Spread, StreamRecord, TabletLoad};
 use crate::units::number::{counted, rough_percent};
 use crate::units::{KeyspaceId, StreamId, Time};
 
@@ -78,6 +78,12 @@ impl<'a> Case<'a> {
 
     pub fn end(&self) -> Time {
         self.sightings[self.sightings.len() - 1].slice.end
+    }
+
+    /// What happened to tablets and servers from its start to its end.
+    pub fn changes(&self) -> impl Iterator<Item = &'a Change> + use<'a> {
+        let during = self.start()..=self.end();
+        self.recording.changes.iter().filter(move |change| during.contains(&change.time))
     }
 
     pub fn scenes(&self) -> impl Iterator<Item = Scene<'a>> + '_ {

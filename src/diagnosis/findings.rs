@@ -9,8 +9,8 @@ use super::case::{Case, Sighting, ascending_twin};
 use super::cause::{retry_storm, slow_job};
 use super::course::breaches;
 use super::verdict::Judge;
-use super::{Cause, Finding};
-use crate::recording::{Breakdown, Delay, Harm, Recording, StreamRecord};
+use super::{Cause, Finding, TimeSpent};
+use crate::recording::{Delay, Harm, Recording, StreamRecord};
 use crate::units::{KeyspaceId, StreamId, Time};
 
 /// A cause is reported if it hurt some stream this much, relative to that stream's worst cause.
@@ -92,13 +92,13 @@ fn decisive_harm(id: StreamId, stream: &StreamRecord, recording: &Recording) -> 
 
 /// Stands in for the harm to a stream whose slow requests were held up at no tablet, as by their own waits.
 fn overall_harm(id: StreamId, stream: &StreamRecord, recording: &Recording) -> Option<Harm> {
-    let total = |part: fn(&Breakdown) -> f64| stream.steps.iter().map(|step| part(&step.time)).sum::<f64>();
+    let time = TimeSpent::of(stream);
     let delays = [
-        (Delay::Queue, total(|time| time.queue)),
-        (Delay::Tombstones, total(|time| time.tombstones)),
-        (Delay::Locks, total(|time| time.locks)),
-        (Delay::Move, total(|time| time.moves)),
-        (Delay::Service, total(|time| time.service + time.network + time.wait)),
+        (Delay::Queue, time.queue),
+        (Delay::Tombstones, time.tombstones),
+        (Delay::Locks, time.locks),
+        (Delay::Move, time.moves),
+        (Delay::Service, time.service + time.network + time.wait),
     ];
     let counts = &stream.total.counts;
     let any_keyspace = recording.keyspaces.first().map(|_| KeyspaceId::at(0));

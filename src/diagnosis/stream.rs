@@ -203,6 +203,16 @@ impl StreamSummary {
             bill: stream.steps.iter().map(|step| Bill::of_step(step, billing)).sum(),
         }
     }
+
+    /// The p99 of its worst window, unless it had no requests.
+    pub(crate) fn worst_p99_ms(&self) -> Option<f64> {
+        self.course.worst_window.as_ref().map(|window| window.p99_ms)
+    }
+
+    /// The p99 that its objective allows, if it has one.
+    pub(crate) fn p99_limit_ms(&self) -> Option<f64> {
+        self.checks.iter().find(|check| check.name == "p99")?.limit_ms
+    }
 }
 
 impl StepSummary {

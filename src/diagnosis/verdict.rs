@@ -221,7 +221,7 @@ impl Judge {
     }
 }
 
-fn finish_check(stream: &StreamRecord, stopped_early: bool) -> Option<Check> {
+pub(super) fn finish_check(stream: &StreamRecord, stopped_early: bool) -> Option<Check> {
     let limit = stream.objective.finish?;
     let verdict = match stream.finished_at {
         Some(time) if time <= limit => Verdict::Pass,

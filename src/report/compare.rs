@@ -115,9 +115,7 @@ fn stream_costs(runs: &[Run], streams: &[&str]) -> Vec<Block> {
         .figures_if_any("Index rows per write", |(.., stream)| {
             (stream.index_rows_written > 0).then(|| number::figure(stream.index_rows_per_write))
         })
-        .figures_if_any("Billed per success", |(.., stream)| {
-            each(stream, stream.bill.reads + stream.bill.writes + stream.bill.deletes)
-        })
+        .figures_if_any("Billed per success", |(.., stream)| each(stream, stream.bill.operations()))
         .figures_if_any("Finished at", |(.., stream)| stream.finished_at_s.map(number::clock))
         .blocks()
 }

@@ -1,4 +1,4 @@
-//! Many runs: compare, sweep, limit, sensitivity and advise.
+//! One run from a file, and many: compare, sweep, limit, sensitivity and advise.
 
 pub mod advise;
 mod compare;

@@ -93,8 +93,8 @@ impl StreamOutcome {
             p50_ms: latency.p50,
             p99_ms: latency.p99,
             p999_ms: latency.p999,
-            worst_p99_ms: stream.course.worst_window.as_ref().map_or(0.0, |window| window.p99_ms),
-            p99_limit_ms: stream.checks.iter().find(|check| check.name == "p99").and_then(|check| check.limit_ms),
+            worst_p99_ms: stream.worst_p99_ms().unwrap_or(0.0),
+            p99_limit_ms: stream.p99_limit_ms(),
         }
     }
 }

@@ -70,19 +70,19 @@ impl Batch<'_> {
     }
 
     /// Runs one replication and counts it as done. Outgrowing the simulator is an outcome like any other.
-    pub fn run(&self, setup: &Setup, replication: usize, extent: Extent) -> Result<Trial, Diagnostic> {
+    pub fn run(&self, setup: &Setup, replication: usize, extent: Extent) -> Result<Replication, Diagnostic> {
         let prepared = self.prepare(setup, replication)?;
         let seed = prepared.scenario.seed;
-        let trial = match extent(prepared) {
+        let result = match extent(prepared) {
             // The start of a run cannot tell one cause from another.
             Ok(run) if run.recording.stopped_early => {
-                Trial { outcome: Outcome { cause: None, ..Outcome::of(&run.summary) }, stopped_early: true }
+                Replication { outcome: Outcome { cause: None, ..Outcome::of(&run.summary) }, stopped_early: true }
             }
-            Ok(run) => Trial { outcome: Outcome::of(&run.summary), stopped_early: false },
-            Err(limit) => Trial { outcome: Outcome::of_error(seed, limit.to_string()), stopped_early: false },
+            Ok(run) => Replication { outcome: Outcome::of(&run.summary), stopped_early: false },
+            Err(limit) => Replication { outcome: Outcome::of_error(seed, limit.to_string()), stopped_early: false },
         };
         self.count_done();
-        Ok(trial)
+        Ok(result)
     }
 
     pub fn plan(&self, runs: usize) {
@@ -101,7 +101,7 @@ impl Batch<'_> {
 }
 
 /// One replication of one configuration.
-pub(super) struct Trial {
+pub(super) struct Replication {
     pub outcome: Outcome,
     pub stopped_early: bool,
 }

@@ -22,8 +22,7 @@ pub(super) fn account(case: &Case) -> Account {
 
 fn splitting(case: &Case) -> String {
     let (recording, keyspaces) = (case.recording, case.keyspaces());
-    let during = recording.changes.iter().filter(|change| (case.start()..=case.end()).contains(&change.time));
-    let mut splits = during.filter(|change| change.kind == ChangeKind::LoadSplit);
+    let mut splits = case.changes().filter(|change| change.kind == ChangeKind::LoadSplit);
     let first_split =
         splits.find(|change| change.tablet.as_ref().is_some_and(|split| keyspaces.contains(&split.keyspace)));
     let last_reason = case.tablets().iter().rev().find_map(|(_, tablet)| tablet.unsplit);

@@ -24,8 +24,7 @@ pub(super) fn account(case: &Case) -> Account {
         rough_percent(peak.first_attempts()),
         rough_percent(peak.even_load())
     );
-    let during = case.recording.changes.iter().filter(|change| (case.start()..=case.end()).contains(&change.time));
-    let moves = during.filter(|change| matches!(change.kind, ChangeKind::Move { .. })).count();
+    let moves = case.changes().filter(|change| matches!(change.kind, ChangeKind::Move { .. })).count();
     let moves = if moves == 0 { "None".into() } else { count(moves as u64) };
     Account {
         headline: "Some servers are overloaded while others have room, as too few tablets have reached those.".into(),

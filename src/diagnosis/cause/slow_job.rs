@@ -1,7 +1,8 @@
 //! A job that is not done in time.
 
 use crate::diagnosis::case::{Account, load_share};
-use crate::diagnosis::{Cause, Finding, Place, TimeSpent};
+use crate::diagnosis::verdict::finish_check;
+use crate::diagnosis::{Cause, Finding, Place, TimeSpent, Verdict};
 use crate::recording::{Recording, StreamRecord};
 use crate::units::Time;
 use crate::units::number::{count, millis};
@@ -9,7 +10,7 @@ use crate::units::number::{count, millis};
 /// The finding on `stream`, if it missed its `finish`. No one request is late, so no harm leads here.
 pub fn finding(stream: &StreamRecord, recording: &Recording) -> Option<Finding> {
     let deadline = stream.objective.finish?;
-    if stream.finished_at.map_or(recording.stopped_early, |time| time <= deadline) {
+    if finish_check(stream, recording.stopped_early)?.verdict != Verdict::Fail {
         return None;
     }
     let Account { headline, evidence, splitting, keys } = account(stream, recording);

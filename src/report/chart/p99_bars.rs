@@ -15,9 +15,8 @@ pub fn of_designs(designs: &[(&str, &Summary)], streams: &[&str]) -> Chart {
 
 fn bars(designs: &[(&str, &Summary)], stream: &str) -> Bars {
     let found = || designs.iter().filter_map(|(name, summary)| Some((*name, summary.streams.get(stream)?)));
-    let p99 = |stream: &StreamSummary| stream.course.worst_window.as_ref().map_or(f64::NAN, |window| window.p99_ms);
-    let checks = found().flat_map(|(_, stream)| &stream.checks);
-    let limit = checks.filter(|check| check.name == "p99").find_map(|check| check.limit_ms);
+    let p99 = |stream: &StreamSummary| stream.worst_p99_ms().unwrap_or(f64::NAN);
+    let limit = found().find_map(|(_, stream)| stream.p99_limit_ms());
     // The shortest bar must still be a bar.
     let axis =
         Axis::log_around(found().flat_map(|(_, stream)| [p99(stream), p99(stream) / 2.0]).chain(limit), Unit::Millis);

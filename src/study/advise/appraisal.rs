@@ -71,8 +71,7 @@ fn outcome(base: &Summary, trial: &Trial) -> String {
 
 fn gain(name: &str, old: &StreamSummary, new: &StreamSummary) -> String {
     let missed = |check: &str| old.checks.iter().any(|it| it.name == check && it.verdict == Verdict::Fail);
-    let worst =
-        |stream: &StreamSummary| millis(stream.course.worst_window.as_ref().map_or(0.0, |window| window.p99_ms));
+    let worst = |stream: &StreamSummary| millis(stream.worst_p99_ms().unwrap_or(0.0));
     match (new.finished_at_s, old.index_lag_ms.zip(new.index_lag_ms)) {
         (Some(seconds), _) if missed("finish") => format!("{name} is done in {}", clock(seconds)),
         (_, Some((old, new))) if missed("index_lag") => {
@@ -102,7 +101,7 @@ fn price(base: &Run, run: &Run, costs: &mut Vec<String>) -> Price {
     let billed = |run: &Run, name: &String| {
         let stream = &run.summary.streams[name];
         let rows = stream.ok as f64 * batch(run, name);
-        (stream.bill.reads + stream.bill.writes + stream.bill.deletes) as f64 / rows.max(1.0)
+        stream.bill.operations() as f64 / rows.max(1.0)
     };
     let served = pairs(base, run).filter(|(old, new)| old.total.counts.ok() > 0 && new.total.counts.ok() > 0);
     let (before, after) = served.fold((0.0, 0.0), |sum, (old, _)| {

@@ -41,6 +41,10 @@ pub fn change_scans(scenario: &mut Scenario, table: &str, mut change: impl FnMut
     changed
 }
 
+pub fn is_write(op: Option<Op>) -> bool {
+    matches!(op, Some(Op::Insert | Op::Update | Op::Delete))
+}
+
 /// Whether a scan reads the table in the order of its key.
 pub fn scans_key(call: &Call) -> bool {
     call.index.as_ref().is_none_or(Vec::is_empty)

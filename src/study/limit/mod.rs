@@ -97,14 +97,14 @@ impl Prober<'_> {
     fn probe(&self, value: f64) -> Result<Tried, Diagnostic> {
         let setup = self.setup(value);
         let run = |replication| self.batch.run(&setup, replication, Prepared::run_until_failed);
-        let mut trials = vec![run(0)?];
-        if trials[0].outcome.passed() {
+        let mut runs = vec![run(0)?];
+        if runs[0].outcome.passed() {
             let others = 1..self.search.replications;
             self.batch.plan(others.len());
-            trials.extend(others.into_par_iter().map(run).collect::<Result<Vec<_>, _>>()?);
+            runs.extend(others.into_par_iter().map(run).collect::<Result<Vec<_>, _>>()?);
         }
-        let stopped_early = trials.iter().any(|trial| trial.stopped_early);
-        Ok(Tried { value, outcomes: trials.into_iter().map(|trial| trial.outcome).collect(), stopped_early })
+        let stopped_early = runs.iter().any(|run| run.stopped_early);
+        Ok(Tried { value, outcomes: runs.into_iter().map(|run| run.outcome).collect(), stopped_early })
     }
 
     /// Repeats a failure to its end, as the first minute alone cannot tell a moving tail from a cold range.

@@ -88,17 +88,17 @@ impl<'a> Baseline<'a> {
     fn end(&self, constant: &Constant, value: &Value) -> End {
         let level = Level::of(value);
         let setup = self.setup.clone().set(level.at(&split_path(&constant.path).expect("presets have valid paths")));
-        let run = |replication: usize, extent| match self.batch.run(&setup, replication, extent) {
-            Ok(trial) => trial.outcome,
+        let run = |replication: usize| match self.batch.run(&setup, replication, Prepared::run) {
+            Ok(run) => run.outcome,
             // The end of a range can clash with a value that the scenario sets.
             Err(error) => Outcome::of_error(self.outcomes[replication].seed, error.problem.to_string()),
         };
         let differs = |(own, base): &(&Outcome, &Outcome)| own.verdict.is_some() && own.verdict != base.verdict;
 
-        let mut outcomes = vec![run(0, Prepared::run)];
+        let mut outcomes = vec![run(0)];
         if differs(&(&outcomes[0], &self.outcomes[0])) {
             self.batch.plan(self.outcomes.len() - 1);
-            outcomes.par_extend((1..self.outcomes.len()).into_par_iter().map(|at| run(at, Prepared::run)));
+            outcomes.par_extend((1..self.outcomes.len()).into_par_iter().map(run));
         }
         End {
             level,

@@ -81,7 +81,7 @@ fn fill(batch: &Batch, grid: &Grid, folder: &Path, shard: Shard) -> Result<(Prog
 fn simulate(batch: &Batch, grid: &Grid, run: usize) -> Result<Outcome, StudyError> {
     let (setup, replication) = (grid.setup(run / grid.replications), run % grid.replications);
     let panic = match catch_unwind(AssertUnwindSafe(|| batch.run(&setup, replication, Prepared::run))) {
-        Ok(trial) => return Ok(trial?.outcome),
+        Ok(result) => return Ok(result?.outcome),
         Err(panic) => panic,
     };
     batch.count_done();

@@ -11,7 +11,7 @@ pub(super) fn rows_of_a_stream(patient: &Patient) -> Option<Ladder> {
     let batched = |times: u32| {
         let (mut scenario, mut names) = (patient.scenario.clone(), Vec::new());
         for (name, stream) in &mut scenario.stream {
-            let writes = matches!(stream.call.op, Some(Op::Insert | Op::Update | Op::Delete));
+            let writes = edit::is_write(stream.call.op);
             let is_here = stream.call.table.as_deref() == Some(patient.table);
             let Some(rate) = stream.rate.as_mut().filter(|_| writes && is_here) else { continue };
             edit::scale(rate, 1.0 / f64::from(times));

@@ -33,11 +33,9 @@ pub(super) fn the_hot_one(patient: &Patient) -> Option<Ladder> {
 pub(super) fn all_unused(patient: &Patient) -> Option<Ladder> {
     patient.has(&[Cause::IndexLag, Cause::ColdRange, Cause::Capacity, Cause::Imbalance, Cause::HeavyRequest])?;
     let (mut scenario, table) = (patient.scenario.clone(), patient.table);
-    let calls = patient.scenario.stream.values().flat_map(|stream| edit::calls(stream, table));
-    let used: Vec<_> = calls.filter_map(|call| call.index.clone()).collect();
+    let used: Vec<_> = patient.queried_indexes().collect();
     keep_listed(&mut scenario, table, |index| used.contains(index));
-    let automatic = patient.run.recording.keyspaces.iter().filter(|index| index.automatic && index.table == table);
-    for field in automatic.filter_map(|index| index.index.as_ref()?.first()).map(|field| edit::bare(field)) {
+    for field in patient.automatically_indexed() {
         if !used.iter().flatten().any(|part| edit::bare(part) == field) {
             edit::fields_mut(&mut scenario, table).get_mut(field)?.indexed = Some(false);
         }

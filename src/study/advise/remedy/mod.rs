@@ -15,6 +15,7 @@ mod salt_key;
 mod scatter_key;
 mod shard;
 
+use super::edit;
 use crate::diagnosis::{Cause, Finding};
 use crate::scenario::Scenario;
 use crate::study::Run;
@@ -96,6 +97,18 @@ impl Patient<'_> {
     /// Whether the table's own key has a moving tail.
     fn has_tail_in_key(&self) -> Option<()> {
         self.has(&[Cause::MovingTail]).filter(|()| self.finding.place.index.is_none())
+    }
+
+    /// The fields, without their directions, of the table's automatic indexes.
+    fn automatically_indexed(&self) -> impl Iterator<Item = &str> {
+        let indexes = self.run.recording.keyspaces.iter().filter(|index| index.automatic && index.table == self.table);
+        indexes.filter_map(|index| index.index.as_ref()?.first()).map(|field| edit::bare(field))
+    }
+
+    /// The indexes of the table that some call names.
+    fn queried_indexes(&self) -> impl Iterator<Item = Vec<String>> {
+        let calls = self.scenario.stream.values().flat_map(|stream| edit::calls(stream, self.table));
+        calls.filter_map(|call| call.index.clone())
     }
 
     /// The fewest parts into which the hot tablet's load could be cut for each to fit a server.

@@ -22,11 +22,9 @@ fn prefixed(patient: &Patient, hot: &[String], buckets: u64) -> Option<Fix> {
     let hash = FieldKind::Hash { of: edit::distinctive_field(&scenario, table)?, buckets };
     let shard = edit::add_field(&mut scenario, table, "shard", Field { kind: hash, indexed: Some(false) });
     let mut indexes = edit::indexes(&scenario, table);
-    let mut automatic = patient.run.recording.keyspaces.iter().filter(|index| index.automatic && index.table == table);
-    if automatic.any(|index| index.index.as_ref().is_some_and(|index| index[0] == leader)) {
+    if patient.automatically_indexed().any(|field| field == leader) {
         edit::fields_mut(&mut scenario, table).get_mut(leader)?.indexed = Some(false);
-        let queried = patient.scenario.stream.values().flat_map(|stream| edit::calls(stream, table));
-        let singles = queried.filter_map(|call| call.index.clone()).chain([hot.to_vec()]);
+        let singles = patient.queried_indexes().chain([hot.to_vec()]);
         indexes.extend(singles.filter(|index| index.len() == 1 && bare(&index[0]) == leader));
     }
     let mut listed = Vec::new();

@@ -33,11 +33,8 @@ pub(super) fn shard(patient: &Patient) -> Option<Ladder> {
 fn is_mostly_written(patient: &Patient) -> bool {
     let steps = patient.run.recording.streams.iter().flat_map(|stream| &stream.steps);
     let here = steps.filter(|step| step.keyspace == patient.finding.place.keyspace);
-    here.map(|step| if is_write(Some(step.op)) { step.calls as i64 } else { -(step.calls as i64) }).sum::<i64>() > 0
-}
-
-fn is_write(op: Option<Op>) -> bool {
-    matches!(op, Some(Op::Insert | Op::Update | Op::Delete))
+    here.map(|step| if edit::is_write(Some(step.op)) { step.calls as i64 } else { -(step.calls as i64) }).sum::<i64>()
+        > 0
 }
 
 /// Adds a choice of `count` to the key, which readers and writers bind as given. Only a table that has a row for
@@ -53,7 +50,7 @@ fn multiplied(patient: &Patient, name: &str, count: u64, readers: Binding, write
     edit::prefix_key(&mut scenario, table, &field, count);
     for stream in scenario.stream.values_mut() {
         // A read that leads to a write is part of that write.
-        let binding = if edit::calls(stream, table).any(|call| is_write(call.op)) { &writers } else { &readers };
+        let binding = if edit::calls(stream, table).any(|call| edit::is_write(call.op)) { &writers } else { &readers };
         let inherits = stream.call.table.as_deref() == Some(table);
         let chooses_rows = |call: &&mut Call| match &call.table {
             Some(own) => own == table,
