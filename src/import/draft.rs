@@ -2,7 +2,6 @@
 
 use super::Imported;
 use crate::safe_text::printable;
-use crate::units::Time;
 
 const WIDTH: usize = 110;
 
@@ -59,6 +58,16 @@ impl Draft {
         self.line(format!("\n[{group}.{}]", key(name)))
     }
 
+    /// The scenario's `name`, after an empty line.
+    pub(super) fn title(&mut self, title: &str) -> &mut Self {
+        self.line(format!("\nname = {}", string(title)))
+    }
+
+    /// The cluster for a file that says nothing of one.
+    pub(super) fn guessed_cluster(&mut self) -> &mut Self {
+        self.line("\n[cluster]").remarked(r#"preset = "bigtable-ssd""#, "guess").remarked("servers = 3", "guess")
+    }
+
     pub(super) fn append(&mut self, rest: Self) {
         self.text += &rest.text;
     }
@@ -76,9 +85,4 @@ pub(super) fn key(name: &str) -> String {
 /// `text` as a TOML string.
 pub(super) fn string(text: &str) -> String {
     toml::Value::from(text).to_string()
-}
-
-/// A span as a TOML string.
-pub(super) fn time(span: Time) -> String {
-    string(&span.to_string())
 }

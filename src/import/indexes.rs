@@ -13,7 +13,7 @@ use crate::units::Time;
 use crate::units::number::counted;
 
 /// Firestore allows a database 1,000 composite indexes.
-const MAX_INDEXES: usize = 2000;
+const MOST_INDEXES: usize = 2000;
 /// Every table's writes start below what one tablet takes and end at about three times that.
 const RAMP: Ramp = Ramp { start: 400.0, percent: 15.0, every: Time::from_secs(60) };
 const MINUTES: i32 = 12;
@@ -119,8 +119,8 @@ impl Design {
 
     pub(super) fn scenario(mut self, source: &Source) -> Result<Imported, ImportError> {
         let indexes: usize = self.tables.values().map(|table| table.indexes.len()).sum();
-        if indexes.max(self.tables.len()) > MAX_INDEXES {
-            return Err(source.error(format!("has more than {MAX_INDEXES} indexes, which is the limit")));
+        if indexes.max(self.tables.len()) > MOST_INDEXES {
+            return Err(source.error(format!("has more than {MOST_INDEXES} indexes, which is the limit")));
         }
         if let Some((name, _)) =
             self.tables.iter().find(|(name, table)| name.is_empty() || table.fields.contains_key(""))
@@ -193,8 +193,7 @@ impl Design {
         ));
         draft.command("tabletsim run THIS.toml").comment("To find the highest steady write rate of one table:");
         draft.command(&format!("tabletsim limit THIS.toml{variant} --max stream.{suspect}.rate=100..4000"));
-        draft.notes(&self.notes).line("");
-        draft.line(format!("name = {}", string(&format!("Indexes of {}", source.name()))));
+        draft.notes(&self.notes).title(&format!("Indexes of {}", source.name()));
         draft.line(format!("duration = \"{MINUTES}m\"\n\n[cluster]\npreset = \"{}\"", self.service.terms().0));
     }
 }

@@ -23,7 +23,7 @@ use crate::scenario::Override;
 use kind::Kind;
 
 /// Index files with a thousand indexes stay under 1 MiB.
-const MAX_DOCUMENT_BYTES: usize = 4 << 20;
+const MOST_DOCUMENT_BYTES: usize = 4 << 20;
 
 /// A scenario made from a file.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -56,12 +56,12 @@ impl ImportError {
 ///
 /// `settings` are those of a trace or a series, such as `key` or `date_order`, and take the place of guesses.
 pub fn import(path: &Path, settings: &[Override]) -> Result<Imported, ImportError> {
-    let head = Text::head(path, MAX_DOCUMENT_BYTES + 1)
+    let head = Text::head(path, MOST_DOCUMENT_BYTES + 1)
         .map_err(|error| ImportError { message: format!("cannot read {}: {error}", path.display()), help: None })?;
     let source = Source { path, text: &String::from_utf8_lossy(&head) };
     match Kind::of(&source)? {
         Kind::Table => replay::import(&source, settings),
-        _ if head.len() > MAX_DOCUMENT_BYTES => {
+        _ if head.len() > MOST_DOCUMENT_BYTES => {
             Err(source.error("is over 4 MiB, the limit for an index file or a workload"))
         }
         _ if !settings.is_empty() => Err(source.error("is not a trace or a rate series, so it takes no settings")),

@@ -1,7 +1,7 @@
 //! A scenario whose load follows a series from a monitoring export.
 
 use super::columns::{Column, Columns};
-use super::draft::{Draft, string, time};
+use super::draft::Draft;
 use super::replay::{Settings, unreadable};
 use super::{ImportError, Imported};
 use crate::datafile::{DataFiles, Series};
@@ -12,7 +12,7 @@ use crate::units::number::counted;
 const RATE_WORDS: &[&str] = &["rate", "qps", "rps", "tps", "s", "sec", "second", "throughput"];
 const COUNT_WORDS: &[&str] = &["count", "sum", "total"];
 /// Few enough to run in seconds.
-const MAX_REQUESTS: f64 = 100e6;
+const MOST_REQUESTS: f64 = 100e6;
 const LONG: Time = Time::from_secs(48 * 3600);
 
 pub(super) fn import(mut settings: Settings, mut columns: Columns) -> Result<Imported, ImportError> {
@@ -71,7 +71,7 @@ fn propose_meaning(settings: &mut Settings, series: &Series, column: Option<&Col
 
 /// How long the run can be within its budget of requests.
 fn affordable(rates: &[(Time, f64)]) -> Time {
-    let mut left = MAX_REQUESTS;
+    let mut left = MOST_REQUESTS;
     for pair in rates.windows(2) {
         let ((start, rate), (end, _)) = (pair[0], pair[1]);
         let requests = rate * (end - start).as_secs();
@@ -84,9 +84,9 @@ fn affordable(rates: &[(Time, f64)]) -> Time {
 }
 
 fn write(draft: &mut Draft, settings: &mut Settings, duration: Time) {
-    draft.line("").line(format!("name = {}", string(&format!("Load of {}", settings.source.name()))));
-    draft.line(format!("duration = {}", time(duration)));
-    draft.line("\n[cluster]").remarked(r#"preset = "bigtable-ssd""#, "guess").remarked("servers = 3", "guess");
+    draft.title(&format!("Load of {}", settings.source.name()));
+    draft.line(format!("duration = \"{duration}\""));
+    draft.guessed_cluster();
     draft.section("table", "Rows").line(r#"key = "{id}""#).remarked("rows = 10_000_000", "guess");
     draft.remarked(r#"fields.id = { type = "uuid4" }"#, "guess");
     draft.section("stream", "load").line(r#"table = "Rows""#).remarked(r#"op = "read""#, "guess");

@@ -9,7 +9,7 @@ use crate::scenario::{Op, TraceFile};
 use crate::units::Time;
 use crate::units::number::counted;
 
-const MAX_OP_WORDS: usize = 100;
+const MOST_OP_WORDS: usize = 100;
 /// A longer trace is sped up, as long as it stays too thin for that to strain a server.
 const LONG: Time = Time::from_secs(2 * 3600);
 const THIN_RATE: f64 = 100.0;
@@ -58,7 +58,7 @@ fn read_with_words_as_field(spec: &TraceFile) -> Result<std::sync::Arc<Trace>, I
 /// Gives a meaning to each word that is not a usual one.
 fn propose_ops(settings: &mut Settings, trace: &Trace) -> Result<(), ImportError> {
     let all = &trace.columns[trace.columns.len() - 1].values;
-    if all.len() > MAX_OP_WORDS {
+    if all.len() > MOST_OP_WORDS {
         let error = settings.source.error(format!("has {} different words in its column of operations", all.len()));
         return Err(error.help("name the right column with `--set op=COLUMN`"));
     }
@@ -86,8 +86,8 @@ fn propose_speed(settings: &mut Settings, span: Time, requests: u64) {
 }
 
 fn write(draft: &mut Draft, settings: &Settings, unused: &Columns, keys_are_unique: bool) {
-    draft.line("").line(format!("name = {}", string(&format!("Replay of {}", settings.source.name()))));
-    draft.line("\n[cluster]").remarked(r#"preset = "bigtable-ssd""#, "guess").remarked("servers = 3", "guess");
+    draft.title(&format!("Replay of {}", settings.source.name()));
+    draft.guessed_cluster();
     draft.section("table", "Rows").remarked(r#"row_size = "1KiB""#, "guess");
     draft.section("stream", "replay").line(r#"table = "Rows""#);
     if !settings.has("op") {

@@ -21,9 +21,9 @@ const OPERATIONS: [(&str, &str, f64); 5] = [
 const ZIPF: f64 = 0.99;
 const GUESSED_RATE: f64 = 5000.0;
 /// Long enough for tablets to split.
-const MIN_SECONDS: f64 = 300.0;
+const LEAST_SECONDS: f64 = 300.0;
 /// Few enough to run in seconds.
-const MAX_REQUESTS: f64 = 30e6;
+const MOST_REQUESTS: f64 = 30e6;
 
 /// Whether `line` sets something that only a YCSB workload would.
 pub(super) fn is_setting(line: &str) -> bool {
@@ -44,7 +44,7 @@ pub(super) fn import(source: &Source) -> Result<Imported, ImportError> {
     let rate = target.unwrap_or(GUESSED_RATE);
     let mut body = Draft::default();
     workload.write_duration(&mut body, rate)?;
-    body.line("\n[cluster]").remarked(r#"preset = "bigtable-ssd""#, "guess").remarked("servers = 3", "guess");
+    body.guessed_cluster();
     let table = workload.write_table(&mut body)?;
     let pick = workload.pick()?;
     let limit = workload.scan_limit()?;
@@ -62,7 +62,7 @@ pub(super) fn import(source: &Source) -> Result<Imported, ImportError> {
         "Imported from {}: {summary}. The rates add up to {rate} a second, which is {origin}.",
         source.name()
     ));
-    draft.notes(&notes).line("").line(format!("name = {}", string(&format!("YCSB {}", source.name())))).append(body);
+    draft.notes(&notes).title(&format!("YCSB {}", source.name())).append(body);
     Ok(draft.finish(summary, notes))
 }
 
@@ -157,7 +157,7 @@ impl<'a> Workload<'a> {
     fn write_duration(&mut self, draft: &mut Draft, rate: f64) -> Result<(), ImportError> {
         let bounds = [self.amount("operationcount", 0.0)? / rate, self.amount("maxexecutiontime", 0.0)?];
         let own = bounds.into_iter().filter(|&seconds| seconds > 0.0).reduce(f64::min);
-        let seconds = own.unwrap_or_default().max(MIN_SECONDS).min(MAX_REQUESTS / rate).ceil();
+        let seconds = own.unwrap_or_default().max(LEAST_SECONDS).min(MOST_REQUESTS / rate).ceil();
         let remark = own.map_or("guess".into(), |own| format!("at this rate YCSB would stop after {} s", rounded(own)));
         draft.remarked(format!("duration = \"{seconds}s\""), &remark);
         Ok(())

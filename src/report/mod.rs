@@ -8,11 +8,13 @@ mod advise;
 mod chart;
 mod compare;
 mod draw;
+mod files;
 mod folder;
 mod gallery;
 mod limit;
 mod page;
 mod panel;
+mod parameter;
 mod place;
 mod run;
 mod section;
@@ -22,7 +24,8 @@ mod tally;
 
 pub use advise::advise;
 pub use compare::compare;
-pub use folder::{Files, Folder, WriteError};
+pub use files::Files;
+pub use folder::{Folder, WriteError};
 #[doc(hidden)]
 pub use gallery::Gallery;
 pub use limit::limit;

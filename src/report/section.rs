@@ -19,7 +19,8 @@ pub fn findings(findings: &[Finding]) -> Vec<Block> {
 fn finding(finding: &Finding) -> Block {
     const NAMED_STREAMS: usize = 4;
     let named = finding.streams.keys().take(NAMED_STREAMS).map(|name| name.as_str().into());
-    let more = finding.streams.len().checked_sub(NAMED_STREAMS + 1).map(|more| format!("{} more", more + 1).into());
+    let more = finding.streams.len().saturating_sub(NAMED_STREAMS);
+    let more = (more > 0).then(|| format!("{more} more").into());
     let mut facts = vec![
         ("When", format!("{} to {}", number::clock(finding.start_s), number::clock(finding.end_s)).into()),
         ("Share of the load", number::percent(finding.load_share).into()),

@@ -2,7 +2,7 @@
 
 use super::chart::tornado;
 use super::page::{Block, Page, Table, Text};
-use super::{Files, section, tally};
+use super::{Files, parameter, section, tally};
 use crate::study::{End, Sensitivity};
 use crate::units::number;
 
@@ -30,7 +30,7 @@ fn constants(sensitivity: &Sensitivity) -> Vec<Block> {
     let level = |end: &End| if end.flips { Text::strong(&end.level.text) } else { end.level.text.as_str().into() };
     let p99 = |end: &End| number::millis(end.p99_ms.unwrap_or(f64::NAN));
     Table::of(&sensitivity.constants)
-        .words("Constant", |swing| Text::code(tally::short_path(&swing.path)))
+        .words("Constant", |swing| Text::code(parameter::short_path(&swing.path)))
         .words("Origin", |swing| swing.origin.clone())
         .figures("Value", |swing| swing.value.clone())
         .figures("Low end", |swing| level(&swing.low))

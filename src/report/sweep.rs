@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::chart::sweep_lines::{Lines, MOST_LINES};
 use super::chart::sweep_map;
 use super::page::{Block, Page, Table, Text};
-use super::{Files, section, tally};
+use super::{Files, parameter, section, tally};
 use crate::diagnosis::Verdict;
 use crate::study::{Metric, Sweep};
 use crate::units::number;
@@ -80,7 +80,7 @@ fn lines(sweep: &Sweep) -> Option<Lines<'_>> {
 fn configurations(sweep: &Sweep) -> Vec<Block> {
     let mut table = Table::of(&sweep.points);
     for (nth, parameter) in sweep.parameters.iter().enumerate() {
-        table = table.words(tally::short_path(&parameter.path), |point| point.levels[nth].text.clone());
+        table = table.words(parameter::short_path(&parameter.path), |point| point.levels[nth].text.clone());
     }
     table = table
         .words("Verdict", |point| tally::verdict(&point.tally))

@@ -1,13 +1,12 @@
-//! What the charts and tables of several studies ask of their parameters and tallies.
+//! What the charts and tables of several studies ask of their tallies.
 
 use std::cmp::Reverse;
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 
 use super::page::Text;
-use super::panel::{Axis, Unit};
-use crate::study::{Level, Metric, Point, Sweep, Tally};
-use crate::units::{Bytes, Time, number};
+use crate::study::{Metric, Tally};
+use crate::units::number;
 
 const MOST_STREAMS: usize = 4;
 
@@ -49,40 +48,4 @@ pub fn verdict(tally: &Tally) -> Text {
         _ => String::new(),
     };
     Text::from(tally.verdict()) + detail
-}
-
-/// The values at `point` of the parameters whose numbers are `wanted`, such as `window = 2m, rate = 500`.
-pub fn setting(sweep: &Sweep, point: &Point, wanted: impl Fn(usize) -> bool) -> String {
-    let pairs = sweep.parameters.iter().zip(&point.levels).enumerate().filter(|(nth, _)| wanted(*nth));
-    let pairs = pairs.map(|(_, (parameter, level))| format!("{} = {}", short_path(&parameter.path), level.text));
-    pairs.collect::<Vec<_>>().join(", ")
-}
-
-/// `path` without the part that only says which section of the file it is in.
-pub fn short_path(path: &str) -> &str {
-    ["cluster.", "stream.", "table."].into_iter().find_map(|section| path.strip_prefix(section)).unwrap_or(path)
-}
-
-/// An axis for a parameter's values: by their size if all have one, and otherwise by name.
-pub fn axis<'a>(levels: impl Iterator<Item = &'a Level> + Clone, is_log: bool) -> Axis {
-    let Some(sizes) = levels.clone().map(|level| level.number).collect::<Option<Vec<_>>>() else {
-        return Axis::named(Vec::from_iter(levels.map(|level| level.text.clone()).collect::<IndexSet<_>>()));
-    };
-    let unit = match levels.map(|level| level.text.as_str()).find(|text| text.parse::<f64>().is_err()) {
-        Some(text) if text.ends_with('%') => Unit::Share,
-        Some(text) if text.parse::<Time>().is_ok() => Unit::Clock,
-        Some(text) if text.parse::<Bytes>().is_ok() => Unit::Bytes,
-        _ if sizes.iter().all(|size| size.fract() == 0.0) => Unit::Count,
-        _ => Unit::Number,
-    };
-    if is_log && sizes.iter().all(|size| *size > 0.0) {
-        Axis::log_around(sizes, unit)
-    } else {
-        Axis::around(sizes, unit)
-    }
-}
-
-/// Where `level` lies on an [`axis`] that was made for it.
-pub fn position(axis: &Axis, level: &Level) -> f64 {
-    axis.value_of(&level.text).or(level.number).unwrap_or_default()
 }

@@ -4,7 +4,7 @@ use super::latency::objective;
 use crate::diagnosis::Verdict;
 use crate::report::draw::ink;
 use crate::report::panel::{Axis, Chart, Heading, Plot, Series, Span, Style, Symbol, Unit};
-use crate::report::tally;
+use crate::report::{parameter, tally};
 use crate::study::{Level, Limit, Metric, Probe};
 
 pub fn of_limit(limit: &Limit) -> Chart {
@@ -31,7 +31,7 @@ fn plot(limit: &Limit, stream: &str) -> Plot {
         Series::new("the run passes", ink::PASS, Style::Points(Symbol::Dot), judged(Verdict::Pass)),
         Series::new("the run fails", ink::FAIL, Style::Points(Symbol::Cross), judged(Verdict::Fail)),
     ];
-    let x = tally::axis(limit.probes.iter().map(|probe| &probe.level), limit.log);
+    let x = parameter::axis(limit.probes.iter().map(|probe| &probe.level), limit.log);
     let allowed = tally::p99_limit(limit.probes.iter().map(|probe| &probe.tally), stream);
     let y = Axis::log_around(series[0].heights().into_iter().chain(allowed), Unit::Millis);
     let mut plot = Plot { x_name: limit.path.clone(), ..Plot::new(x, y, series) };

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::latency::objective;
 use crate::report::draw::ink;
 use crate::report::panel::{Axis, Chart, Heading, Plot, Series, Style, Symbol, Unit};
-use crate::report::tally;
+use crate::report::{parameter, tally};
 use crate::study::{Metric, Point, Sweep};
 
 /// The most lines that colours can tell apart.
@@ -36,16 +36,12 @@ impl Lines<'_> {
 
     /// The points of each line, by the values of the other parameters.
     pub fn groups(&self) -> IndexMap<String, Vec<&Point>> {
-        let mut groups: IndexMap<String, Vec<&Point>> = IndexMap::new();
-        for point in &self.sweep.points {
-            groups.entry(tally::setting(self.sweep, point, |nth| nth != self.along)).or_default().push(point);
-        }
-        groups
+        parameter::groups(self.sweep, |nth| nth != self.along)
     }
 
     fn plot(self, stream: &str) -> Plot {
         let parameter = &self.sweep.parameters[self.along];
-        let x = tally::axis(self.sweep.points.iter().map(|point| &point.levels[self.along]), parameter.log);
+        let x = parameter::axis(self.sweep.points.iter().map(|point| &point.levels[self.along]), parameter.log);
         let lines = self.groups().into_iter().enumerate();
         let series: Vec<_> =
             lines.flat_map(|(nth, (name, points))| self.line(stream, &x, nth, &name, points)).collect();
@@ -64,7 +60,7 @@ impl Lines<'_> {
     }
 
     fn line(self, stream: &str, x: &Axis, nth: usize, name: &str, mut points: Vec<&Point>) -> [Series; 4] {
-        let across = |point: &Point| tally::position(x, &point.levels[self.along]);
+        let across = |point: &Point| parameter::position(x, &point.levels[self.along]);
         points.sort_by(|a, b| across(a).total_cmp(&across(b)));
         let mean = |point: &&Point| (across(point), tally::mean(&point.tally, stream, self.metric));
         let interval = |point: &&Point| Some((across(point), point.tally.estimate(stream, self.metric)?.interval()?));

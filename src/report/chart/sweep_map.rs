@@ -1,11 +1,11 @@
 //! Where a sweep passes and fails.
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 use plotters::style::RGBColor;
 
 use crate::report::draw::ink;
 use crate::report::panel::{Axis, Chart, Heading, Map, MapCell, Plot, Series, Style, Symbol, Unit};
-use crate::report::tally;
+use crate::report::{parameter, tally};
 use crate::study::{Metric, Point, Sweep, Tally};
 use crate::units::number;
 
@@ -48,10 +48,7 @@ fn worst_p99(tally: &Tally) -> f64 {
 
 /// A map of the first two parameters of a grid, in a panel for each value of the others.
 pub fn of_grid(sweep: &Sweep) -> Chart {
-    let mut groups: IndexMap<String, Vec<&Point>> = IndexMap::new();
-    for point in &sweep.points {
-        groups.entry(tally::setting(sweep, point, |nth| nth >= 2)).or_default().push(point);
-    }
+    let groups = parameter::groups(sweep, |nth| nth >= 2);
     let mut note = "Each cell is one configuration, with the p99 of its worst stream and window.".to_owned();
     if groups.len() > MOST_PANELS {
         note += &format!(" These are the first {MOST_PANELS} of {} maps.", groups.len());
@@ -80,7 +77,7 @@ fn map(sweep: &Sweep, points: &[&Point]) -> Map {
 /// The points of a sample, against its first two parameters.
 pub fn of_sample(sweep: &Sweep) -> Chart {
     let y = axis(sweep, 1);
-    let plot = scatter(sweep, 0, y.clone(), |point| tally::position(&y, &point.levels[1]));
+    let plot = scatter(sweep, 0, y.clone(), |point| parameter::position(&y, &point.levels[1]));
     let chart = Chart::new("Where it holds", "Each mark is one configuration.");
     chart.panels([(Heading::plain(&sweep.parameters[1].path), Plot { height: 320.0, ..plot })])
 }
@@ -96,14 +93,14 @@ pub fn by_parameter(sweep: &Sweep) -> Chart {
 }
 
 fn axis(sweep: &Sweep, nth: usize) -> Axis {
-    tally::axis(sweep.points.iter().map(|point| &point.levels[nth]), sweep.parameters[nth].log)
+    parameter::axis(sweep.points.iter().map(|point| &point.levels[nth]), sweep.parameters[nth].log)
 }
 
 fn scatter(sweep: &Sweep, along: usize, y: Axis, height: impl Fn(&Point) -> f64) -> Plot {
     let x = axis(sweep, along);
     let marks = |wanted: Class| {
         let points = sweep.points.iter().filter(|point| class(&point.tally) == wanted);
-        let places = points.map(|point| (tally::position(&x, &point.levels[along]), height(point)));
+        let places = points.map(|point| (parameter::position(&x, &point.levels[along]), height(point)));
         Series::new(wanted.name, wanted.mark.1, Style::Points(wanted.mark.0), places)
     };
     let series = CLASSES.map(marks).into();

@@ -3,7 +3,7 @@
 use super::latency::objective;
 use crate::report::draw::ink;
 use crate::report::panel::{Axis, Bar, Bars, Chart, Rule, Segment, Unit};
-use crate::report::tally;
+use crate::report::parameter;
 use crate::study::{End, Sensitivity, Swing};
 
 const MOST_BARS: usize = 20;
@@ -41,6 +41,6 @@ fn bar(swing: &Swing, base: f64) -> Bar {
     let length = |segment: &Segment| (segment.to / base).ln().abs();
     segments.sort_by(|a, b| length(b).total_cmp(&length(a)));
     let flips = if swing.flips() { ", flips the verdict" } else { "" };
-    let label = tally::short_path(&swing.path).to_owned();
+    let label = parameter::short_path(&swing.path).to_owned();
     Bar { label, segments, note: format!("{} to {}{flips}", swing.low.level.text, swing.high.level.text) }
 }

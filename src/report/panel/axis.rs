@@ -146,6 +146,17 @@ impl Axis {
         area.bottom() + 21.0
     }
 
+    /// As [`draw_below`](Self::draw_below), with `name` under the labels unless it is empty.
+    pub(super) fn draw_named_below(&self, drawing: &mut Drawing, area: Area, name: &str) -> f64 {
+        let bottom = self.draw_below(drawing, area);
+        if name.is_empty() {
+            return bottom;
+        }
+        let pen = Pen::LABEL.aligned(Align::Centre);
+        drawing.text((area.across(0.5), bottom + 9.0), &pen.fit(name, area.width), pen);
+        bottom + 18.0
+    }
+
     /// Draws the axis up the left of `area`, with grid lines across it.
     pub(super) fn draw_beside(&self, drawing: &mut Drawing, area: Area) {
         for tick in self.ticks((area.height / 30.0) as usize) {

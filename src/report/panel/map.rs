@@ -53,10 +53,7 @@ impl Panel for Map {
             let pen = Pen::TICK.aligned(Align::Right);
             drawing.text((area.left - 7.0, top(row) + height / 2.0), &pen.fit(name, labels_width), pen);
         }
-        let bottom = Axis::named(self.columns.clone()).draw_below(drawing, area);
-        let pen = Pen::LABEL.aligned(Align::Centre);
-        drawing.text((area.across(0.5), bottom + 9.0), &pen.fit(&self.x_name, area.width), pen);
-        bottom + 18.0
+        Axis::named(self.columns.clone()).draw_named_below(drawing, area, &self.x_name)
     }
 
     fn keys(&self) -> Vec<Key> {

@@ -186,7 +186,7 @@ impl Panel for Plot {
         self.annotations.draw_within(drawing, area, &self.x);
         self.annotations.draw_above(drawing, area, &self.x);
         self.y.draw_beside(drawing, area);
-        let bottom = self.x.draw_below(drawing, area);
+        let bottom = self.x.draw_named_below(drawing, area, &self.x_name);
         for rule in &self.rules {
             drawing.line([(area.left, height(rule.at)), (area.right(), height(rule.at))], rule.colour, 1.0);
         }
@@ -197,12 +197,7 @@ impl Panel for Plot {
         let points: Vec<_> = self.series.iter().flat_map(|series| &series.points).map(place).collect();
         self.rules.iter().for_each(|rule| rule.draw_label(drawing, area, height(rule.at), &points));
         drawing.probe(area, slot.number);
-        if self.x_name.is_empty() {
-            return bottom;
-        }
-        let pen = Pen::LABEL.aligned(Align::Centre);
-        drawing.text((area.across(0.5), bottom + 9.0), &pen.fit(&self.x_name, area.width), pen);
-        bottom + 18.0
+        bottom
     }
 
     fn keys(&self) -> Vec<Key> {

@@ -3,7 +3,7 @@
 use toml::Value;
 
 use crate::report::page::{Block, Table, Text};
-use crate::report::tally::short_path;
+use crate::report::parameter::short_path;
 use crate::scenario::{Constant, Origin, Scenario};
 
 /// Those that were fitted or set in the scenario matter most, so the others are folded away.
