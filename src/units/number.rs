@@ -67,7 +67,7 @@ pub fn rough_percent(share: f64) -> String {
 pub fn millis(millis: f64) -> String {
     match rounded(millis, 3).abs() {
         size if !size.is_finite() => NONE.to_owned(),
-        size if size < 1e-9 => "0".to_owned(),
+        size if size < 1e-9 => "0 ms".to_owned(),
         size if size < 0.1 => format!("{} µs", figure(millis * 1e3)),
         size if size < 1e3 => format!("{} ms", figure(millis)),
         _ => format!("{} s", figure(millis / 1e3)),
