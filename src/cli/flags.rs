@@ -24,7 +24,7 @@ pub struct Flags {
     /// The most runs at once [default: one for each core]
     #[arg(short, long, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
-    /// The folder for the results [default: output/<name>]
+    /// The folder for the results [default: output/NAME]
     #[arg(short, long, value_name = "DIR")]
     pub output: Option<PathBuf>,
     /// Print the summary as JSON, and nothing else, on stdout
