@@ -15,7 +15,7 @@
 //!
 //! A [`scenario`] is compiled into a [`plan`], which the [`engine`] turns into a [`recording`].
 //! [`diagnosis`] judges that, and [`report`] draws it. [`study`] does all of this in one call, or many
-//! times over, and takes a [`policy`] of your own.
+//! times over, and takes a [`policy`] of your own. So does [`cli`], which is the whole command line.
 //!
 //! The API is what these pages show. The few items that they hide serve the crate's own binary, tests
 //! and benchmarks, and may change in any release.
@@ -23,7 +23,6 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
-#[doc(hidden)]
 pub mod cli;
 mod cluster;
 #[doc(hidden)]

@@ -1,10 +1,11 @@
-//! Arguments, progress, terminal output and exit status.
+//! The command line: arguments, progress, terminal output and exit status.
 
 mod advise;
 mod check;
 mod compare;
 mod completions;
 mod error;
+#[allow(rustdoc::invalid_html_tags, reason = "its comments are the text of --help")]
 mod flags;
 mod gallery;
 mod import;
@@ -76,7 +77,17 @@ impl Command {
     }
 }
 
-/// Runs the process's command line. A program with policies of its own passes them in `context`.
+/// Runs the process's command line. A program with policies of its own passes them in `context`, and then
+/// has every command of `tabletsim`:
+///
+/// ```no_run
+/// use tabletsim::{plan::Context, policy::Policies};
+///
+/// fn main() -> std::process::ExitCode {
+///     let policies = Policies::default(); // Add yours.
+///     tabletsim::cli::main(&Context { policies, ..Context::default() })
+/// }
+/// ```
 pub fn main(context: &Context) -> ExitCode {
     let outcome = match Command::try_parse() {
         Ok(command) => command.execute(context),

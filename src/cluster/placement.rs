@@ -14,17 +14,31 @@ impl Cluster<'_> {
         let moves =
             self.balancer.moves(&ClusterView { now, is_elastic: self.settings.is_elastic(), servers: &servers });
         for (tablet, to) in moves {
-            let is_live = self
-                .details
-                .get(tablet.index())
-                .is_some_and(|detail| self.directory(detail.keyspace).locate(detail.range.first) == tablet);
-            let to = match to {
-                Some(server) => Some(server).filter(|server| server.0 < self.pool.size),
-                None => self.settings.is_elastic().then(|| self.pool.grow()),
-            };
-            if let Some(to) = to.filter(|&to| is_live && self.pool.capacity(to, now) > 0.0) {
+            // Skipping it would pass off a broken policy's results as those of one that chose not to move.
+            if let Some(mistake) = self.mistake_in_move(tablet, to) {
+                let policy = &self.settings.constants.balance.policy;
+                panic!("at {now} the balance policy `{policy}` moved tablet {}{mistake}", tablet.0);
+            }
+            let detail = &self.details[tablet.index()];
+            if self.directory(detail.keyspace).locate(detail.range.first) != tablet {
+                continue;
+            }
+            let to = to.unwrap_or_else(|| self.pool.grow());
+            if to.0 < self.pool.size && self.pool.capacity(to, now) > 0.0 {
                 self.move_tablet(tablet, to, now);
             }
+        }
+    }
+
+    /// Why a move could not have been made at any time so far, as the end of a sentence.
+    fn mistake_in_move(&self, tablet: TabletId, to: Option<ServerId>) -> Option<String> {
+        match to {
+            _ if tablet.index() >= self.tablets.len() => Some(", which never existed".into()),
+            Some(server) if server.index() >= self.pool.servers.len() => {
+                Some(format!(" to server {}, which never existed", server.0))
+            }
+            None if !self.settings.is_elastic() => Some(" to a new server, but the cluster is not elastic".into()),
+            _ => None,
         }
     }
 

@@ -49,8 +49,8 @@ impl Cluster<'_> {
         }
         let detail = &mut self.details[tablet.index()];
         let keys = storage.keys(detail.keyspace);
-        let halves = match self.splitters[tablet.index()].decide(&TabletView::new(detail, now, self.settings, storage))
-        {
+        let view = TabletView::new(tablet, detail, now, self.settings, storage);
+        let halves = match self.splitters[tablet.index()].decide(&view) {
             SplitDecision::Keep(reason) => Err(reason),
             SplitDecision::Halve => {
                 middle_key(keys, detail.range).map(|key| (key, ChangeKind::SizeSplit)).ok_or(Unsplit::TooFewRows)

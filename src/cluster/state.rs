@@ -28,6 +28,8 @@ pub struct Cluster<'p> {
     pub tablets: Vec<Tablet>,
     pub details: Vec<TabletDetail>,
     pub(super) splitters: Vec<Box<dyn SplitPolicy>>,
+    /// How many have been made, so that each gets a seed of its own.
+    splitters_made: u64,
     pub pool: Pool<'p>,
     pub log: ChangeLog,
     pub(super) balancer: Box<dyn BalancePolicy>,
@@ -55,12 +57,15 @@ impl<'p> Cluster<'p> {
             tablets: Vec::new(),
             details: Vec::new(),
             splitters: Vec::new(),
+            splitters_made: 0,
             pool: Pool::new(settings),
             log: ChangeLog::new(schema.keyspaces.len()),
-            balancer: (settings.policies.balance)(&constants.balance),
-            compactor: (settings.policies.compaction)(&constants.compaction),
+            balancer: (settings.policies.balance)(),
+            compactor: (settings.policies.compaction)(),
             autoscaler: constants.autoscale.as_ref().map(Autoscaler::new),
         };
+        cluster.balancer.seed(settings.seed.child("balance policy").hash(0));
+        cluster.compactor.seed(settings.seed.child("compaction policy").hash(0));
         for keyspace in schema.keyspace_ids() {
             cluster.add_keyspace(keyspace, &storage.population);
             cluster.count_rows(keyspace, storage);
@@ -99,7 +104,8 @@ impl<'p> Cluster<'p> {
     pub(super) fn add_tablet(&mut self, tablet: Tablet, keyspace: KeyspaceId, range: KeyRange, phase: f64) -> TabletId {
         self.pool.tablet_counts[tablet.server.index()] += 1;
         self.tablets.push(tablet);
-        self.splitters.push(self.new_splitter());
+        let splitter = self.new_splitter();
+        self.splitters.push(splitter);
         self.details.push(TabletDetail {
             keyspace,
             range,
@@ -115,8 +121,11 @@ impl<'p> Cluster<'p> {
         TabletId::at(self.tablets.len() - 1)
     }
 
-    pub(super) fn new_splitter(&self) -> Box<dyn SplitPolicy> {
-        (self.settings.policies.split)(&self.settings.constants.split)
+    pub(super) fn new_splitter(&mut self) -> Box<dyn SplitPolicy> {
+        let mut splitter = (self.settings.policies.split)();
+        splitter.seed(self.settings.seed.child("split policy").hash(self.splitters_made));
+        self.splitters_made += 1;
+        splitter
     }
 
     pub fn directory(&self, keyspace: KeyspaceId) -> &Directory {

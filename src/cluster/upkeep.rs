@@ -62,7 +62,7 @@ impl Cluster<'_> {
             return;
         }
         let is_due = |tablet: &TabletId| {
-            self.compactor.is_due(&TabletView::new(&self.details[tablet.index()], now, self.settings, storage))
+            self.compactor.is_due(&TabletView::new(*tablet, &self.details[tablet.index()], now, self.settings, storage))
         };
         let due: Vec<TabletId> = self.partitions[keyspace.index()].directory.tablets().filter(is_due).collect();
         for tablet in due {

@@ -10,6 +10,7 @@ mod layers;
 mod manual;
 mod output_folder;
 mod patterns;
+mod policies;
 mod report;
 mod report_fixtures;
 mod scenario_file;

@@ -1,5 +1,6 @@
 use crate::cluster::tablet::TabletDetail;
 use crate::cluster::{LoadSample, Settings};
+use crate::recording::Unsplit;
 use crate::schema::KeyRange;
 use crate::storage::{KeySet, Storage};
 use crate::units::{Bytes, ServerId, TabletId, Time};
@@ -7,6 +8,8 @@ use crate::units::{Bytes, ServerId, TabletId, Time};
 /// A tablet at a tick.
 #[derive(Debug, Clone, Copy)]
 pub struct TabletView<'a> {
+    /// The tablet.
+    pub id: TabletId,
     /// The time of this tick.
     pub now: Time,
     /// The time since the last.
@@ -23,19 +26,25 @@ pub struct TabletView<'a> {
     pub requests: u64,
     /// A sample of that work, in order of time.
     pub samples: &'a [LoadSample],
-    /// A random number from 0 to 1 that the tablet keeps, so that tablets need not act in step.
+    /// A random number from 0 to 1 that the tablet keeps, so that tablets need not act in step. The halves of a split
+    /// inherit it.
     pub phase: f64,
+    /// Why the last decision left it whole: the split policy's own reason, or why its split was refused. That is
+    /// [`Unsplit::NoBalancedKey`] for a key that does not divide the tablet, and otherwise [`Unsplit::TooFewRows`].
+    pub unsplit: Option<Unsplit>,
     keys: &'a KeySet,
 }
 
 impl<'a> TabletView<'a> {
     pub(in crate::cluster) fn new(
+        id: TabletId,
         detail: &'a TabletDetail,
         now: Time,
         settings: &Settings,
         storage: &'a Storage,
     ) -> Self {
         Self {
+            id,
             now,
             tick: settings.constants.tick,
             range: detail.range,
@@ -45,6 +54,7 @@ impl<'a> TabletView<'a> {
             requests: detail.usage.parts,
             samples: &detail.samples,
             phase: detail.phase,
+            unsplit: detail.unsplit,
             keys: storage.keys(detail.keyspace),
         }
     }
@@ -62,7 +72,7 @@ pub struct ClusterView<'a> {
     pub now: Time,
     /// Whether a tablet can be given a new server.
     pub is_elastic: bool,
-    /// The servers that are up, by id.
+    /// The servers that are up, in order of id. An id is no index into this, as those that are down are left out.
     pub servers: &'a [ServerView],
 }
 
