@@ -89,6 +89,14 @@ fn a_misspelt_or_missing_option_is_an_error_in_the_scenario() {
 }
 
 #[test]
+fn an_option_that_is_set_in_code_must_be_a_number() {
+    let mut scenario = prepare(&Policies::default(), &[]).unwrap().scenario;
+    scenario.cluster.split.options.insert("rows".into(), f64::NAN);
+    let problem = Prepared::new(scenario, &Context::default()).unwrap_err();
+    assert_eq!(problem.to_string(), "cluster.split.options.rows: expected a number, found nan");
+}
+
+#[test]
 fn options_that_may_be_meant_for_another_policy_are_let_through() {
     for (policy, option) in [("defaulted", "depth"), ("load", "anything"), ("undeclared", "anything")] {
         let overrides = [&format!("cluster.split.policy={policy}")[..], &format!("cluster.split.options.{option}=1")];

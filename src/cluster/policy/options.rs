@@ -32,6 +32,10 @@ impl DeclaredOptions {
         given: &mut IndexMap<String, f64>,
         rivals: impl Iterator<Item = &'a Self>,
     ) -> Result<(), Problem> {
+        // A file cannot hold one, but a scenario that was built in code can, and every comparison with it is false.
+        if let Some((name, _)) = given.iter().find(|(_, value)| value.is_nan()) {
+            return Err(Problem::at(&["options", name], "expected a number, found nan"));
+        }
         if self.defaults.is_empty() {
             return Ok(());
         }
