@@ -59,6 +59,8 @@ impl CompactionPolicy for TombstoneShare {
 fn main() -> ExitCode {
     let mut policies = Policies::default();
     policies.add_balance("two-choices", TwoChoices::new);
-    policies.add_compaction("tombstone-share", |_| TombstoneShare(0.2));
+    policies
+        .add_compaction("tombstone-share", |compaction| TombstoneShare(compaction.options["share"]))
+        .option("share", 0.2);
     tabletsim::cli::main(&Context { policies, ..Context::default() })
 }

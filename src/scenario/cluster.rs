@@ -194,6 +194,9 @@ pub struct Balance {
     pub interval: Time,
     /// How long a moving tablet is unavailable.
     pub pause: Time,
+    /// Settings for a policy of your own.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub options: IndexMap<String, f64>,
 }
 
 /// When tombstones are cleared.
@@ -204,6 +207,9 @@ pub struct Compaction {
     pub policy: String,
     /// Each tablet compacts this often, at its own phase.
     pub lag: Time,
+    /// Settings for a policy of your own.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub options: IndexMap<String, f64>,
 }
 
 /// The limits of entity groups and transactions.

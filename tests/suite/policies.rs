@@ -104,6 +104,27 @@ fn options_that_may_be_meant_for_another_policy_are_let_through() {
     }
 }
 
+#[test]
+fn balance_and_compaction_policies_have_options_too() {
+    let mut policies = Policies::default();
+    policies
+        .add_balance("mine", |balance| {
+            let to = ServerId(balance.options["to"] as u32);
+            Rule(move |_: &ClusterView| vec![(TabletId(0), Some(to))])
+        })
+        .required_option("to");
+    policies
+        .add_compaction("mine", |compaction| {
+            let only = TabletId(compaction.options["only"] as u32);
+            Rule(move |tablet: &TabletView| tablet.id == only)
+        })
+        .option("only", 3.0);
+    let chosen = ["cluster.balance.policy=mine", "cluster.compaction.policy=mine", "cluster.balance.options.to=2"];
+    let changed = run(&policies, &chosen).recording.changes.into_iter().filter_map(|change| change.tablet);
+    let places: BTreeSet<_> = changed.map(|changed| (changed.tablet.0, changed.server.0)).collect();
+    assert_eq!(places, [(0, 2), (3, 0)].into());
+}
+
 /// Notes its seed, and halves the tablets that the run starts with.
 #[derive(Clone, Default)]
 struct Seeded(Arc<Mutex<Vec<u64>>>);

@@ -54,29 +54,31 @@ impl Policies {
     }
 
     /// Lets `cluster.balance.policy` be `name`, in place of any policy of that name. `make` is called for each run.
+    /// Declare the policy's options on the result.
     pub fn add_balance<P: BalancePolicy + 'static>(
         &mut self,
         name: &str,
         make: impl Fn(&Balance) -> P + Send + Sync + 'static,
-    ) {
-        self.balance.add(name, Arc::new(move |settings| Box::new(make(settings))));
+    ) -> &mut DeclaredOptions {
+        self.balance.add(name, Arc::new(move |settings| Box::new(make(settings))))
     }
 
     /// Lets `cluster.compaction.policy` be `name`, in place of any policy of that name. `make` is called for each run.
+    /// Declare the policy's options on the result.
     pub fn add_compaction<P: CompactionPolicy + 'static>(
         &mut self,
         name: &str,
         make: impl Fn(&Compaction) -> P + Send + Sync + 'static,
-    ) {
-        self.compaction.add(name, Arc::new(move |settings| Box::new(make(settings))));
+    ) -> &mut DeclaredOptions {
+        self.compaction.add(name, Arc::new(move |settings| Box::new(make(settings))))
     }
 
     pub(crate) fn choose(&self, cluster: &Cluster) -> Result<ChosenPolicies, Problem> {
         let Cluster { split, balance, compaction, .. } = cluster;
         Ok(ChosenPolicies {
-            split: self.split.choose(&split.policy, split, |split| Some(&mut split.options))?,
-            balance: self.balance.choose(&balance.policy, balance, |_| None)?,
-            compaction: self.compaction.choose(&compaction.policy, compaction, |_| None)?,
+            split: self.split.choose(&split.policy, split, |split| &mut split.options)?,
+            balance: self.balance.choose(&balance.policy, balance, |balance| &mut balance.options)?,
+            compaction: self.compaction.choose(&compaction.policy, compaction, |compaction| &mut compaction.options)?,
         })
     }
 }
@@ -102,15 +104,14 @@ impl<Settings: Clone + Send + Sync + 'static, Policy: ?Sized + 'static> Family<S
         &self,
         name: &str,
         settings: &Settings,
-        options_of: fn(&mut Settings) -> Option<&mut IndexMap<String, f64>>,
+        options_of: fn(&mut Settings) -> &mut IndexMap<String, f64>,
     ) -> Result<Maker<Policy>, Problem> {
         let in_table = |problem: Problem| problem.under(&["cluster", self.kind]);
         let unknown = || Problem::unknown(&["policy"], &format!("{} policy", self.kind), name, self.members.keys());
         let (make, declared) = self.members.get(name).ok_or_else(unknown).map_err(in_table)?;
         let (make, mut settings) = (Arc::clone(make), settings.clone());
-        if let Some(given) = options_of(&mut settings) {
-            declared.complete(name, given, self.members.values().map(|(_, options)| options)).map_err(in_table)?;
-        }
+        let given = options_of(&mut settings);
+        declared.complete(name, given, self.members.values().map(|(_, options)| options)).map_err(in_table)?;
         Ok(Arc::new(move || make(&settings)))
     }
 }
