@@ -1,3 +1,5 @@
+use prefetch_index::prefetch_index;
+
 use super::autoscaler::Autoscaler;
 use super::directory::Directory;
 use super::policy::{BalancePolicy, CompactionPolicy, SplitPolicy};
@@ -5,7 +7,7 @@ use super::pool::Pool;
 use super::router::Router;
 use super::sampler::Sampler;
 use super::tablet::{Tablet, TabletDetail};
-use super::{Cuts, LoadSample, Settings, Usage};
+use super::{Cuts, LoadSample, Part, Settings, Usage};
 use crate::random::unit;
 use crate::recording::{ChangeKind, ChangeLog};
 use crate::schema::{KeyRange, Schema};
@@ -18,6 +20,8 @@ const KEYS_PER_SHARE: u64 = 8192;
 const KEYS_IN_ALL: (u64, u64) = (1 << 18, 64);
 /// The rows that stand in for those of an empty table that is split beforehand.
 const IMAGINED_ROWS: u64 = 1 << 16;
+/// So many tablets, with their servers, stay in the second-level cache.
+const CACHED_TABLETS: usize = 10_000;
 
 /// Tablets and the servers that hold them.
 pub struct Cluster<'p> {
@@ -135,6 +139,22 @@ impl<'p> Cluster<'p> {
     /// Every tablet, in order of keyspace and key.
     pub fn live_tablets(&self) -> impl Iterator<Item = TabletId> {
         self.partitions.iter().flat_map(|partition| partition.directory.tablets())
+    }
+
+    /// Finds the tablets of `keys`. If there are too many to stay in the cache, it asks for their memory.
+    #[inline(always)]
+    pub fn locate_each(&self, keyspace: KeyspaceId, keys: &[Key], tablets: &mut [TabletId]) {
+        self.directory(keyspace).locate_each(keys, tablets);
+        if self.tablets.len() > CACHED_TABLETS {
+            tablets.iter().for_each(|tablet| prefetch_index(&self.tablets, tablet.index()));
+        }
+    }
+
+    /// The same for the servers that `parts` are about to queue on.
+    pub fn prefetch_servers(&self, parts: &[Part]) {
+        if self.tablets.len() > CACHED_TABLETS {
+            parts.iter().for_each(|part| prefetch_index(&self.pool.servers, part.server.index()));
+        }
     }
 
     #[inline(always)]

@@ -149,6 +149,7 @@ impl<'p> StreamState<'p> {
             revision: &burst.revisions(0, upcoming),
         };
         burst.routing.route(point, calls, world);
+        world.cluster.prefetch_servers(&burst.routing.parts[..count * burst.parts_each]);
         let (deadline, pool, base_latency) = (caller.step.client.deadline, &world.cluster.pool, world.base_latency);
         let (frame_end, next_frame_end) = self.recorder.frame_ends();
         burst.plain = Plain {

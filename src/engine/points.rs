@@ -135,7 +135,7 @@ impl Routing {
     fn route_column(&mut self, column: Column, calls: Calls, world: &mut World) {
         let count = calls.rows.len();
         let (keys, has_row, parts) = (&self.keys[..count], &self.has_row[..count], &mut self.parts[column.place..]);
-        world.cluster.directory(column.keyspace).locate_each(keys, &mut self.tablets[..count]);
+        world.cluster.locate_each(column.keyspace, keys, &mut self.tablets[..count]);
         let keys = keys.iter().copied().zip(self.tablets.iter().copied());
         // The same code twice, of which the compiler makes much less for the usual case.
         if calls.rows_each == 1 && !calls.is_retry && self.is_complete {
@@ -149,12 +149,12 @@ impl Routing {
 
     /// Routes the old and the new entry of each row whose entry changes.
     fn route_changes(&mut self, column: Column, calls: Calls, world: &mut World) {
-        let (count, directory) = (calls.rows.len(), world.cluster.directory(column.keyspace));
+        let count = calls.rows.len();
         let (old, new, has_row) = (&self.keys[..count], &self.new_keys[..count], &self.has_row[..count]);
         grow(&mut self.tablets, 2 * count);
         let (old_tablets, new_tablets) = self.tablets[..2 * count].split_at_mut(count);
-        directory.locate_each(old, old_tablets);
-        directory.locate_each(new, new_tablets);
+        world.cluster.locate_each(column.keyspace, old, old_tablets);
+        world.cluster.locate_each(column.keyspace, new, new_tablets);
         let mut router = world.cluster.router(column.keyspace, calls.now, calls.is_retry);
         let mut visits = column.visits(calls.rows_each);
         for row in 0..count {
