@@ -5,7 +5,6 @@ mod check;
 mod compare;
 mod completions;
 mod error;
-#[allow(rustdoc::invalid_html_tags, reason = "its comments are the text of --help")]
 mod flags;
 mod gallery;
 mod import;

@@ -62,8 +62,10 @@ impl<'a> Wanted<'a> {
         }
         let shown: Vec<_> = header.iter().take(20).map(quoted).collect();
         let known = shown.iter().map(|name| &name[1..name.len() - 1]);
-        let nearest = Problem::unknown(&self.path, "column", self.name, known).help.unwrap_or_default();
-        format!("{nearest} Its columns are {}", shown.join(", "))
+        match Problem::meant(self.name, known) {
+            Some(meant) => format!("did you mean `{meant}`? Its columns are {}", shown.join(", ")),
+            None => format!("its columns are {}", shown.join(", ")),
+        }
     }
 }
 

@@ -98,7 +98,8 @@ fn find_keyspace(step: &DeclaredStep, table_id: TableId, catalog: &Catalog) -> C
             indexes().map(|(_, index)| format!("{index:?}")),
         );
         let declare = format!("add it to the `indexes` of `{}`", table.name);
-        let help = problem.help.as_ref().map_or(declare.clone(), |nearest| format!("{nearest} Otherwise {declare}"));
+        let help =
+            problem.help.as_ref().map_or(declare.clone(), |nearest| format!("{declare}, or use another: {nearest}"));
         problem.help(help)
     })
 }

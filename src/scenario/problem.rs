@@ -69,6 +69,15 @@ impl Problem {
         Self { help, ..Self::at(path, format!("unknown {kind} `{name}`")) }
     }
 
+    /// The name of which `word` is a synonym or a slip.
+    pub(crate) fn meant<'k>(word: &str, known: impl Iterator<Item = &'k str> + Clone) -> Option<&'k str> {
+        let stands_for = |name: &&str| {
+            SYNONYMS.iter().any(|(theirs, ours)| ours == name && theirs.iter().any(|it| it.eq_ignore_ascii_case(word)))
+        };
+        let slip = || known.clone().filter(|name| is_slip(word, name)).min_by_key(|name| distance(word, name));
+        known.clone().find(stands_for).or_else(slip)
+    }
+
     /// A value of the wrong kind.
     pub(super) fn expected(wanted: impl fmt::Display, found: &Value) -> Self {
         let found = match found {
@@ -81,11 +90,7 @@ impl Problem {
 }
 
 fn advice(word: &str, mut known: Vec<&str>) -> Option<String> {
-    let stands_for = |name: &str| {
-        SYNONYMS.iter().any(|(theirs, ours)| *ours == name && theirs.iter().any(|it| it.eq_ignore_ascii_case(word)))
-    };
-    let slip = || known.iter().filter(|name| is_slip(word, name)).min_by_key(|name| distance(word, name));
-    if let Some(meant) = known.iter().find(|name| stands_for(name)).or_else(slip) {
+    if let Some(meant) = Problem::meant(word, known.iter().copied()) {
         return Some(format!("did you mean `{meant}`?"));
     }
     match known.len() {
