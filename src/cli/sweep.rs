@@ -117,7 +117,10 @@ fn page(sweep: &Sweep, folder: Option<&Folder>) -> Page {
     }
     page.point_to(folder, "sweep.html");
     if let Some(folder) = folder {
-        page.line(format!("Tables: {}, summary.csv and differences.csv", folder.path().join("runs.csv").display()));
+        page.line(format!(
+            "Tables: {}, summary.csv, differences.csv and cluster.csv",
+            folder.path().join("runs.csv").display()
+        ));
     }
     page
 }

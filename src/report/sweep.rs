@@ -17,7 +17,8 @@ pub fn sweep(sweep: &Sweep, command: &str) -> Files {
     page.push(section::sensitivity_unchecked());
     add_evidence(&mut page, sweep);
     page.push(Block::note(Text::prose(
-        "`runs.csv` holds every run, `summary.csv` the means with their intervals, and `differences.csv` the paired differences.",
+        "`runs.csv` holds every run, `summary.csv` the means with their intervals, `differences.csv` the paired differences, \
+         and `cluster.csv` what the policies did and cost.",
     )));
     page.extend(section::reproduce(command, &[]));
     page.report()

@@ -20,7 +20,7 @@ pub use error::StudyError;
 pub use jobs::with_jobs;
 pub use level::Level;
 pub use limit::{Bracket, Goal, Limit, Probe, Search};
-pub use outcome::{Metric, Outcome, StreamOutcome};
+pub use outcome::{ClusterOutcome, Metric, Outcome, StreamOutcome};
 pub use run::{Prepared, Run, RunError, Setup};
 pub use runner::{Progress, Runner};
 pub use sensitivity::{End, Sensitivity, Swing};

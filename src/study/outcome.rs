@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::diagnosis::{StreamSummary, Summary, Verdict};
+use crate::diagnosis::{KeyspaceSummary, StreamSummary, Summary, Verdict};
 
 /// The figures that a study keeps of one run.
 ///
@@ -19,6 +19,26 @@ pub struct Outcome {
     pub error: Option<String>,
     /// Each stream.
     pub streams: Vec<StreamOutcome>,
+    /// What its policies did. Runs of model version 1 lack it.
+    #[serde(default)]
+    pub cluster: Option<ClusterOutcome>,
+}
+
+/// What a run's policies did and what that cost, over all tables and indexes.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct ClusterOutcome {
+    /// The tablets at the end.
+    pub tablets: u64,
+    /// How many split.
+    pub splits: u64,
+    /// How many merged into a neighbour.
+    pub merges: u64,
+    /// How many moved.
+    pub moves: u64,
+    /// The most servers at any time.
+    pub peak_servers: u32,
+    /// The hours that servers were in the cluster.
+    pub node_hours: f64,
 }
 
 /// The figures that a study keeps of one stream. Most are those of its [`StreamSummary`].
@@ -55,12 +75,13 @@ impl Outcome {
             cause: summary.findings.first().map(|finding| finding.cause.name().to_owned()),
             error: None,
             streams: summary.streams.iter().map(|(name, stream)| StreamOutcome::of(name, stream)).collect(),
+            cluster: Some(ClusterOutcome::of(summary)),
         }
     }
 
     /// A run on `seed` that came to no result.
     pub(super) fn of_error(seed: u64, error: String) -> Self {
-        Self { seed, verdict: None, cause: None, error: Some(error), streams: Vec::new() }
+        Self { seed, verdict: None, cause: None, error: Some(error), streams: Vec::new(), cluster: None }
     }
 
     /// Whether the run met its objective.
@@ -71,6 +92,21 @@ impl Outcome {
     /// The stream called `name`.
     pub fn stream(&self, name: &str) -> Option<&StreamOutcome> {
         self.streams.iter().find(|stream| stream.name == name)
+    }
+}
+
+impl ClusterOutcome {
+    fn of(summary: &Summary) -> Self {
+        let keyspaces = || summary.tables.values().chain(summary.indexes.iter().map(|index| &index.keyspace));
+        let sum = |count: fn(&KeyspaceSummary) -> u64| keyspaces().map(count).sum();
+        Self {
+            tablets: sum(|keyspace| keyspace.tablets),
+            splits: sum(|keyspace| keyspace.splits),
+            merges: sum(|keyspace| keyspace.merges),
+            moves: sum(|keyspace| keyspace.moves),
+            peak_servers: summary.cluster.peak_servers,
+            node_hours: summary.cluster.node_hours,
+        }
     }
 }
 

@@ -7,14 +7,14 @@ use std::path::Path;
 use super::disk::{Draft, failed_at};
 use super::{Parameter, Point};
 use crate::safe_text::csv_cell;
-use crate::study::{Estimate, Level, Metric, Outcome, StreamOutcome, StudyError};
+use crate::study::{ClusterOutcome, Estimate, Level, Metric, Outcome, StreamOutcome, StudyError};
 
-pub const FILES: [&str; 3] = ["runs.csv", "summary.csv", "differences.csv"];
+pub const FILES: [&str; 4] = ["runs.csv", "summary.csv", "differences.csv", "cluster.csv"];
 
-type Column = (&'static str, fn(&StreamOutcome) -> String);
+type Column<Of> = (&'static str, fn(&Of) -> String);
 
 /// The columns of `runs.csv` about one stream, before the metrics.
-const STREAM_COLUMNS: [Column; 10] = [
+const STREAM_COLUMNS: [Column<StreamOutcome>; 10] = [
     ("stream", |stream| text(&stream.name)),
     ("verdict", |stream| stream.verdict.to_string()),
     ("offered", |stream| stream.offered.to_string()),
@@ -27,6 +27,15 @@ const STREAM_COLUMNS: [Column; 10] = [
     ("tombstones_skipped", |stream| stream.tombstones_skipped.to_string()),
 ];
 
+const CLUSTER_COLUMNS: [Column<ClusterOutcome>; 6] = [
+    ("tablets", |cluster| cluster.tablets.to_string()),
+    ("splits", |cluster| cluster.splits.to_string()),
+    ("merges", |cluster| cluster.merges.to_string()),
+    ("moves", |cluster| cluster.moves.to_string()),
+    ("peak_servers", |cluster| cluster.peak_servers.to_string()),
+    ("node_hours", |cluster| cluster.node_hours.to_string()),
+];
+
 /// The verdict in `runs.csv` on a run that has none.
 const ERROR: &str = "error";
 
@@ -34,6 +43,7 @@ pub struct Tables {
     runs: Table,
     summary: Table,
     differences: Table,
+    cluster: Table,
 }
 
 impl Tables {
@@ -45,11 +55,12 @@ impl Tables {
         let estimates = metrics.map(|metric| ["mean", "low", "high"].map(|part| format!("{metric}_{part}")));
         let estimates: Vec<_> = estimates.iter().flatten().map(String::as_str).collect();
         let streams = STREAM_COLUMNS.map(|(name, _)| name);
-        let [runs, summary, differences] = FILES;
+        let [runs, summary, differences, cluster] = FILES;
         Ok(Self {
             runs: table(runs, &[&["replication", "seed"], &streams, &metrics, &["run_verdict", "cause", "error"]])?,
             summary: table(summary, &[&["stream", "runs", "runs_passed", "runs_failed", "runs_in_error"], &estimates])?,
             differences: table(differences, &[&["stream", "baseline", "pairs"], &estimates])?,
+            cluster: table(cluster, &[&["replication", "seed"], &CLUSTER_COLUMNS.map(|(name, _)| name)])?,
         })
     }
 
@@ -57,9 +68,12 @@ impl Tables {
     pub fn add_runs(&mut self, number: usize, levels: &[Level], outcomes: &[Outcome]) -> Result<(), StudyError> {
         for (replication, outcome) in outcomes.iter().enumerate() {
             let verdict = outcome.verdict.map_or(ERROR, |verdict| verdict.name());
+            let mut run = leading(number, levels);
+            run.extend([(replication + 1).to_string(), outcome.seed.to_string()]);
+            let cluster = CLUSTER_COLUMNS.map(|(_, cell)| optional(outcome.cluster.as_ref().map(cell)));
+            self.cluster.write(run.iter().chain(&cluster))?;
             for stream in each_or_none(&outcome.streams) {
-                let mut row = leading(number, levels);
-                row.extend([(replication + 1).to_string(), outcome.seed.to_string()]);
+                let mut row = run.clone();
                 row.extend(STREAM_COLUMNS.map(|(name, cell)| match stream {
                     None if name == "verdict" => verdict.to_owned(),
                     _ => optional(stream.map(cell)),
@@ -109,7 +123,7 @@ impl Tables {
 
     /// Puts the files in place, once all of them are complete.
     pub fn publish(self) -> Result<(), StudyError> {
-        let drafts = [self.runs.finish()?, self.summary.finish()?, self.differences.finish()?];
+        let drafts = [self.runs.finish()?, self.summary.finish()?, self.differences.finish()?, self.cluster.finish()?];
         drafts.into_iter().try_for_each(Draft::publish)
     }
 }

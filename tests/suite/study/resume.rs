@@ -25,7 +25,7 @@ impl Workspace {
     /// Checks the tables in `folder` against those of one undisturbed process.
     fn assert_same_as_undisturbed(&self, sweep: &str, folder: &str) {
         self.run(&format!("{sweep} --jobs 1 -o undisturbed")).success();
-        for table in ["runs.csv", "summary.csv", "differences.csv"] {
+        for table in ["runs.csv", "summary.csv", "differences.csv", "cluster.csv"] {
             assert_eq!(self.read(&format!("{folder}/{table}")), self.read(&format!("undisturbed/{table}")));
         }
     }
