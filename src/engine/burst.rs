@@ -19,10 +19,12 @@ use crate::storage::Revision;
 use crate::units::Time;
 use crate::workload::{Action, Arrival, Point, Rows};
 
+/// The parts of a wave that stay in the cache.
+const CACHED_PARTS: usize = 4096;
 /// Fewer calls than the first number are not worth routing together, and more than the second gain nothing.
 const CALLS: (usize, usize) = (128, 255);
-/// However large the calls, unless one alone has more.
-const MOST_PARTS: usize = 8192;
+/// The most parts in a burst and in a wave, unless a call alone has more.
+const MOST_PARTS: (usize, usize) = (1 << 13, 1 << 19);
 
 /// The calls of a stream's next arrivals.
 #[derive(Debug, Default)]
@@ -116,12 +118,14 @@ impl<'p> StreamState<'p> {
         point
     }
 
-    /// The time before which a burst that begins at `now` must end, to have about `parts` and lie in one frame.
-    pub(super) fn reach_of_burst(&mut self, now: Time, parts: usize) -> Time {
+    /// The time before which a burst that begins at `now` must end, to be small enough for a wave of so many
+    /// `streams` and to lie in one frame.
+    pub(super) fn reach_of_burst(&mut self, now: Time, streams: usize) -> Time {
         let (point, burst) = (self.point(), &mut self.burst);
         burst.rows_each = self.stream.most_rows(&self.stream.steps[0]) as usize;
         burst.parts_each = burst.rows_each * point.parts_per_row();
-        let calls = (parts / burst.parts_each).clamp(CALLS.0, CALLS.1).min(MOST_PARTS / burst.parts_each).max(1);
+        let most = MOST_PARTS.0.min(MOST_PARTS.1 / streams) / burst.parts_each;
+        let calls = (CACHED_PARTS / streams / burst.parts_each).clamp(CALLS.0, CALLS.1).min(most).max(1);
         self.arrivals.look_past(calls);
         self.recorder.advance(now);
         self.arrivals.upcoming()[calls].time.min(self.recorder.frame_ends().0)

@@ -11,7 +11,7 @@ use super::call::RowCounts;
 use super::world::World;
 use crate::cluster::{Offer, Part, PartKind, Router, Visit};
 use crate::schema::{KeyRange, Row};
-use crate::storage::{Revision, Storage};
+use crate::storage::{Edit, Revision, Storage};
 use crate::units::{Key, KeyspaceId, TabletId, Time};
 use crate::workload::{Cost, Point, PointOp};
 
@@ -97,20 +97,8 @@ impl Routing {
     fn route_indexes(&mut self, point: &Point, column: Column, calls: Calls, world: &mut World) {
         let (count, stride) = (calls.rows.len(), point.values_per_row);
         if let PointOp::Update(edit) = &point.op {
-            grow(&mut self.new_values, count * stride);
             grow(&mut self.new_keys, count);
-            self.new_values[..count * stride].copy_from_slice(&self.values[..count * stride]);
-            self.edited.clear();
-            for (place, &row) in calls.rows.iter().enumerate() {
-                let values_of = |place: usize| place * stride..(place + 1) * stride;
-                let old = &mut self.values[values_of(place)];
-                // A hot row comes up again before the calls that were routed with it have been applied.
-                if let Some(earlier) = (count > calls.rows_each).then(|| self.edited.insert(row, place)).flatten() {
-                    old.copy_from_slice(&self.new_values[values_of(earlier)]);
-                    self.new_values[values_of(place)].copy_from_slice(old);
-                }
-                edit.apply((calls.revision)(place), old, &mut self.new_values[values_of(place)]);
-            }
+            self.find_new_values(edit, calls, stride);
         }
         for (index, &keyspace) in point.indexes.iter().enumerate() {
             let column = Column { keyspace, place: 1 + index * point.parts_per_index(), ..column };
@@ -127,6 +115,23 @@ impl Routing {
             let index_parts =
                 self.parts.chunks_exact_mut(column.parts_per_row).take(count).flat_map(|parts| &mut parts[1..]);
             index_parts.filter(|part| part.kind != PartKind::Skipped).for_each(|part| part.kind = PartKind::Async);
+        }
+    }
+
+    fn find_new_values(&mut self, edit: &Edit, calls: Calls, stride: usize) {
+        let values_of = |place: usize| place * stride..(place + 1) * stride;
+        self.values[..calls.rows.len() * stride].clone_into(&mut self.new_values);
+        self.edited.clear();
+        for (place, &row) in calls.rows.iter().enumerate() {
+            let old = &mut self.values[values_of(place)];
+            // A hot row comes up again before the calls that were routed with it have been applied.
+            if calls.rows.len() > calls.rows_each
+                && let Some(earlier) = self.edited.insert(row, place)
+            {
+                old.copy_from_slice(&self.new_values[values_of(earlier)]);
+                self.new_values[values_of(place)].copy_from_slice(old);
+            }
+            edit.apply((calls.revision)(place), old, &mut self.new_values[values_of(place)]);
         }
     }
 

@@ -15,8 +15,6 @@ use crate::units::Time;
 const STREAM_BITS: u32 = 16;
 /// A time within a wave must fit in the other bits.
 const LONGEST: Time = Time(u64::MAX >> STREAM_BITS);
-/// Few enough to stay in the cache.
-const MOST_PARTS: usize = 4096;
 
 #[derive(Debug)]
 pub struct Wave {
@@ -98,7 +96,7 @@ impl Engine<'_> {
         let (mut end, wave) = (control.min(start + self.wave.length), &mut self.wave);
         for &id in &wave.members {
             if self.streams[id].arrivals.peek().time < end {
-                end = end.min(self.streams[id].reach_of_burst(start, MOST_PARTS / wave.members.len()));
+                end = end.min(self.streams[id].reach_of_burst(start, wave.members.len()));
             }
         }
         (wave.start, wave.only_stream) = (start, Some(first));

@@ -108,7 +108,9 @@ impl<'s> Storage<'s> {
         let keyspaces = described.keyspaces.clone().map(KeyspaceId::at);
         if let Some(tombstone) = self.tombstone_if_tracked(table, row, keyspaces.clone()) {
             self.population.load(table, row, &described.recipe, &mut self.old);
-            keyspaces.for_each(|keyspace| _ = self.bury(keyspace, row, tombstone));
+            for keyspace in keyspaces {
+                self.bury(keyspace, row, tombstone);
+            }
             self.keep_to_budget(table);
         }
     }
@@ -121,11 +123,15 @@ impl<'s> Storage<'s> {
         }
         self.population.note_changes(table, row.0..row.0 + 1);
         let tombstone = self.tombstone_if_tracked(table, row, edit.indexes.iter().copied());
-        tombstone.inspect(|&tombstone| self.track_update(table, row, edit, revision, tombstone));
+        if let Some(tombstone) = tombstone {
+            self.track_update(table, row, edit, revision, tombstone);
+        }
         for (field, value) in edit.values(revision) {
             self.population.set_value(table, row, field, value);
         }
-        tombstone.inspect(|_| self.keep_to_budget(table));
+        if tombstone.is_some() {
+            self.keep_to_budget(table);
+        }
     }
 
     /// The random bits of the row's next tombstone, if any of `keyspaces` might track the one or the other.

@@ -58,7 +58,7 @@ fn paired_differences_match_theory_and_are_tighter_than_either_mean() {
 
 #[test]
 fn the_cost_of_each_run_is_in_a_table_of_its_own() {
-    let workspace = Workspace::new();
+    let workspace = workspace();
     workspace.run("sweep queue.toml --set duration=36s --vary cluster.servers=2,5 --replications 1 -o out").success();
     for (row, servers) in workspace.rows("out/cluster.csv").iter().zip([2.0, 5.0]) {
         let figures = ["tablets", "splits", "peak_servers", "node_hours"].map(|name| row[name].parse::<f64>().unwrap());
