@@ -270,7 +270,7 @@ impl Engine<'_> {
         if has_acted || outcome.is_abandoned {
             stream.end_request(outcome, blame, &mut self.world, &mut self.agenda);
         } else {
-            stream.free_worker(outcome.offered, outcome.ended, &mut self.agenda);
+            stream.free_worker(outcome, &mut self.agenda);
         }
     }
 }

@@ -12,8 +12,10 @@ use crate::recording::{Delay, Outcome, Recorder};
 use crate::units::Time;
 use crate::workload::{Action, Arrivals, Load, Retrier, Selector, Step, Stream};
 
-/// A worker whose turn took no time, as when all its steps were skipped, rests for this long.
+/// A worker rests for this long after a turn that took no time, as when all its steps were skipped, or that failed
+/// [at once](AT_ONCE). Otherwise it would spin while the clock all but stood still.
 const IDLE_TURN: Time = Time::from_millis(1);
+const AT_ONCE: Time = Time(1000);
 
 /// A stream during a run.
 pub struct StreamState<'p> {
@@ -96,15 +98,16 @@ impl<'p> StreamState<'p> {
             world.note_harm(self.id, *blame);
         }
         if self.is_tracked {
-            self.free_worker(outcome.offered, outcome.ended, agenda);
+            self.free_worker(outcome, agenda);
         }
     }
 
     #[inline(never)]
-    pub fn free_worker(&mut self, offered: Time, ended: Time, agenda: &mut Agenda) {
+    pub fn free_worker(&mut self, Outcome { offered, ended, failure, .. }: Outcome, agenda: &mut Agenda) {
         self.last_ending = self.last_ending.max(ended);
         if matches!(self.stream.load, Load::Workers(_)) {
-            agenda.schedule(if ended > offered { ended } else { ended + IDLE_TURN }, Event::Turn { stream: self.id });
+            let is_idle = ended - offered <= failure.map_or(Time::ZERO, |_| AT_ONCE);
+            agenda.schedule(if is_idle { ended + IDLE_TURN } else { ended }, Event::Turn { stream: self.id });
         }
     }
 

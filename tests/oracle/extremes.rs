@@ -91,6 +91,17 @@ fn a_run_in_which_nothing_was_asked_is_unjudged() {
 }
 
 #[test]
+fn a_worker_whose_requests_fail_at_once_does_not_spin() {
+    let workers = "unset=['stream.s.rate']; stream.s.workers=2; stream.s.client.attempts=1";
+    let locked = "stream.s.transaction.fail='100%'; stream.s.transaction.rollback=0; stream.s.pick=oldest";
+    for hasty in ["stream.s.client.deadline=1ns", &format!("cluster.group.lock_timeout=1ns; {locked}")] {
+        // Two workers for three seconds, a millisecond a turn.
+        let offered = attempt(&format!("{workers}; {hasty}")).unwrap().recording.streams[0].total.counts.offered;
+        assert!((3000..=6000).contains(&offered), "{hasty}: {offered}");
+    }
+}
+
+#[test]
 fn an_empty_table_is_asked_and_gives_nothing() {
     for op in ["read", "update", "delete", "scan"] {
         let run = attempt(&format!("table.T.rows=0; table.T.presplit=3; stream.s.op={op}")).unwrap();

@@ -112,8 +112,9 @@ impl Model<'_> {
         let rank = Rank::FollowUp(request.last_ticket);
         self.journal.push(entry);
         if let Load::Workers(_) = self.design.streams[entry.stream].load {
-            // A worker whose turn took no time rests, or the clock would stand still.
-            let rest = Time::from_millis(u64::from(entry.ended == entry.offered));
+            // A worker whose turn took no time, or failed at once, rests, or the clock would stand still.
+            let took = entry.ended - entry.offered;
+            let rest = Time::from_millis(u64::from(took == Time::ZERO || (entry.failure.is_some() && took.0 <= 1000)));
             self.schedule(self.now + rest, rank, Event::Offer { stream: entry.stream });
         }
     }
