@@ -17,9 +17,12 @@ const BYTES_TO_FIND_A_KEY: usize = 8;
 const TRACES: [(&str, Trace); 6] = [
     ("A key for every 1,000 rows", Trace { rows_per_key: 1000, ..Trace::PLAIN }),
     ("A key for every 100 rows, calendar dates", Trace { time: |at, _| as_date(at), ..Trace::PLAIN }),
-    ("The same, newest first", Trace { time: |at, _| (2 * Trace::START_MS - at).to_string(), ..Trace::PLAIN }),
     (
-        "The same, slightly out of order",
+        "A key for every 100 rows, newest first",
+        Trace { time: |at, _| (2 * Trace::START_MS - at).to_string(), ..Trace::PLAIN },
+    ),
+    (
+        "A key for every 100 rows, slightly out of order",
         Trace { time: |at, random| (at + random.random_range(0..10)).to_string(), ..Trace::PLAIN },
     ),
     ("A key for every 10 rows", Trace { rows_per_key: 10, ..Trace::PLAIN }),

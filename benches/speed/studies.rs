@@ -68,19 +68,19 @@ fn speed_up() -> Result<()> {
 /// The engine alone, on a plan that is already compiled, against the whole sweep with its checks, journal and tables.
 fn share_simulating(reads: &ScenarioFile) -> Result<()> {
     const RUNS: usize = 10_000;
-    for (duration, requests) in [("100ms", 1_000), ("1s", 10_000)] {
-        let setup = Setup::new(reads).set(Override::new("duration", duration)?);
-        let plan = setup.prepare(&Context::default())?.plan;
+    let setup = Setup::new(reads).set(Override::new("duration", "100ms")?);
+    let plan = setup.prepare(&Context::default())?.plan;
+    // The two are close, so each takes the best of some tries.
+    let (mut bare, mut whole) = (f64::MAX, f64::MAX);
+    for _ in 0..5 {
         let start = Instant::now();
         for _ in 0..RUNS {
             black_box(engine::run(&plan)?);
         }
-        let (bare, whole) = (start.elapsed().as_secs_f64(), time_sweep(&setup, &rates(RUNS)?, 1)?);
-        let (share, extra) = (100.0 * bare / whole, 1e6 * (whole - bare) / RUNS as f64);
-        println!(
-            "{RUNS} runs of {requests} requests: {whole:.2} s, {share:.0}% simulating (target 80%), {extra:.0} us a run not"
-        );
+        bare = bare.min(start.elapsed().as_secs_f64());
+        whole = whole.min(time_sweep(&setup, &rates(RUNS)?, 1)?);
     }
+    println!("{RUNS} runs of 1000 requests: {whole:.2} s, {:.0}% simulating (target 80%)", 100.0 * bare / whole);
     Ok(())
 }
 
