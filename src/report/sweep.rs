@@ -7,7 +7,7 @@ use super::chart::sweep_map;
 use super::page::{Block, Page, Table, Text};
 use super::{Files, parameter, section, tally};
 use crate::diagnosis::Verdict;
-use crate::study::{Metric, Sweep};
+use crate::study::{MODEL_VERSION, Metric, Sweep};
 use crate::units::number;
 
 /// `sweep.html`, `sweep.md` and their charts. `command` is the line that reproduces them.
@@ -20,7 +20,13 @@ pub fn sweep(sweep: &Sweep, command: &str) -> Files {
         "`runs.csv` holds every run, `summary.csv` the means with their intervals, `differences.csv` the paired differences, \
          and `cluster.csv` what the policies did and cost.",
     )));
-    page.extend(section::reproduce(command, &[]));
+    if sweep.model_version == MODEL_VERSION {
+        page.extend(section::reproduce(command, &[]));
+    } else {
+        page.push(Block::note(Text::prose(
+            "This release only drew these runs. An earlier version of the model made them, and a new sweep may differ.",
+        )));
+    }
     page.report()
 }
 

@@ -140,7 +140,8 @@ fn a_sweep_of_the_first_model_opens_whole_but_takes_no_new_runs() {
     assert_eq!(workspace.read("out/runs.csv"), include_str!("stored/model-1/runs.csv"));
     assert_eq!(workspace.read("out/summary.csv"), include_str!("stored/model-1/summary.csv"));
     assert_eq!(workspace.read("out/differences.csv"), include_str!("stored/model-1/differences.csv"));
-    assert!(workspace.has("out/sweep.html"));
+    let page = workspace.read("out/sweep.html");
+    assert!(page.contains("An earlier version of the model") && !page.contains("the same results again"));
 }
 
 #[test]
