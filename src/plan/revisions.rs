@@ -1,12 +1,11 @@
 //! The fields that updates set while a `where` looks for rows by them.
 
 use super::bounds::Bounds;
-use super::declared::{DeclaredStream, Path};
+use super::declared::DeclaredStream;
 use super::tables::Catalog;
-use super::{Checked, require};
-use crate::schema::{Bound, FieldId, Table};
+use crate::schema::Bound;
 
-/// Fills in each table's [`revised`](Table::revised). Wrong names are left for their steps to report.
+/// Fills in each table's [`revised`](crate::schema::Table::revised). Wrong names are left for their steps to report.
 pub fn note(streams: &[DeclaredStream], catalog: &mut Catalog) {
     let steps = || streams.iter().flat_map(|stream| stream.steps.iter().map(move |step| (stream, step)));
     let mut sought = vec![Vec::new(); catalog.schema.tables.len()];
@@ -23,14 +22,4 @@ pub fn note(streams: &[DeclaredStream], catalog: &mut Catalog) {
         let set = names.iter().filter_map(|name| fields.single(name, &step.path).ok());
         described.revised.extend(set.filter(|field| sought[described.family].contains(field)));
     }
-}
-
-/// Rows that change are kept in the order of one time, so no second can move.
-pub fn check(bounds: &[(FieldId, Bound)], table: &Table, path: &Path) -> Checked<()> {
-    let recipe = Bound::recipe(bounds, &table.fields);
-    require(
-        !table.revises(&recipe) || bounds.iter().filter(|(_, bound)| bound.moves()).count() < 2,
-        path,
-        "an update sets one of these fields, so only one of them may be bound to a time from now",
-    )
 }

@@ -3,7 +3,7 @@
 use super::bounds::Bounds;
 use super::declared::{DeclaredStep, DeclaredStream};
 use super::tables::Catalog;
-use super::{Checked, limits, revisions};
+use super::{Checked, limits};
 use crate::random::Seed;
 use crate::scenario::{Op, Pick};
 use crate::schema::{Bound, Table, TableId};
@@ -38,10 +38,7 @@ pub fn compile(
             Source::New { pins: pin(&bounds, &mut catalog.schema.tables[family]) }
         }
         None | Some(Pick::Uniform) if names_rows(&bounds, described) => Source::Choices,
-        pick => {
-            revisions::check(&bounds.list, described, &bounds.path)?;
-            Source::Existing(pick.unwrap_or(Pick::Uniform))
-        }
+        pick => Source::Existing(pick.unwrap_or(Pick::Uniform)),
     };
     Ok(Selection { table, seed, source, bounds: bounds.list, batch, lanes: bounds.lanes })
 }

@@ -1,7 +1,8 @@
 use std::ops::Range;
 
-use crate::schema::Row;
-use crate::storage::{CountedSet, Presence};
+use super::tracker::Tracker;
+use crate::schema::{Moment, Row};
+use crate::storage::{Population, Presence};
 
 /// The rows that a pick chooses among, oldest first. Some may not be live.
 #[derive(Debug, Clone)]
@@ -19,8 +20,7 @@ pub(super) struct Candidates<'a> {
 #[derive(Debug, Clone, Copy)]
 pub(super) enum List<'a> {
     Matched(&'a [Row]),
-    /// The rows are the tags.
-    Tracked(&'a CountedSet),
+    Tracked(&'a Tracker<'a>, &'a Population<'a>, Moment),
 }
 
 impl<'a> Candidates<'a> {
@@ -35,11 +35,11 @@ impl<'a> Candidates<'a> {
     }
 
     #[inline(always)]
-    pub fn row(&self, place: u64) -> Row {
+    fn row(&self, place: u64) -> Option<Row> {
         match self.list {
-            None => Row(place),
-            Some(List::Matched(rows)) => rows[place as usize],
-            Some(List::Tracked(rows)) => Row(rows.get(place as usize).unwrap_or_default().tag),
+            None => Some(Row(place)),
+            Some(List::Matched(rows)) => Some(rows[place as usize]),
+            Some(List::Tracked(tracker, population, now)) => tracker.row_at(place, population, now),
         }
     }
 
@@ -47,7 +47,7 @@ impl<'a> Candidates<'a> {
     pub fn live_row(&self, place: u64) -> Option<Row> {
         self.places
             .contains(&place)
-            .then(|| self.row(place))
+            .then(|| self.row(place))?
             .filter(|&row| self.is_solid || self.presence.contains(row))
     }
 

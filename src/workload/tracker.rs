@@ -15,11 +15,11 @@ const MOST_ROWS: u64 = 1 << 22;
 pub(super) struct Tracker<'p> {
     table: TableId,
     bounds: &'p [(FieldId, Bound)],
-    /// The one bound that moves with the time.
-    moving: Option<&'p (FieldId, Bound)>,
+    /// The bounds that move with the time. Rows are kept in the order of the first, and tried against the others.
+    moving: Vec<&'p (FieldId, Bound)>,
     recipe: Recipe,
     values: Vec<u64>,
-    /// The rows within the other bounds, by the name of their list and then by their value of the moving one.
+    /// The rows within the other bounds, by the name of their list and then by their value of the first that moves.
     rows: CountedSet,
     keys: HashMap<Row, Key>,
     /// One row is followed in each run of `2^shift`.
@@ -40,7 +40,7 @@ impl<'p> Tracker<'p> {
         described.revises(&recipe).then(|| Self {
             table,
             bounds,
-            moving: bounds.iter().find(|(_, bound)| bound.moves()),
+            moving: bounds.iter().filter(|(_, bound)| bound.moves()).collect(),
             recipe,
             values: population.schema().blank_values(),
             rows: CountedSet::default(),
@@ -61,10 +61,30 @@ impl<'p> Tracker<'p> {
         self.catch_up(population, now);
         let fields = &population.schema().tables[self.table].fields;
         let list = list_name(self.bounds, |field, bound| bound.value(&fields[field], now, lane, trace_row, 0));
-        let (min, max) = self.moving.and_then(|(field, bound)| bound.ends(&fields[*field], now)).unwrap_or((0, 0));
+        let (min, max) =
+            self.moving.first().and_then(|(field, bound)| bound.ends(&fields[*field], now)).unwrap_or((0, 0));
         let ranks = self.rows.seek(key_of(list, min)).ranks_up_to(key_of(list, max));
         let (presence, places) = (population.presence(self.table), ranks.start as u64..ranks.end as u64);
-        Candidates { presence, list: Some(List::Tracked(&self.rows)), origin: places.start, places, is_solid: false }
+        Candidates {
+            presence,
+            list: Some(List::Tracked(self, population, now)),
+            origin: places.start,
+            places,
+            is_solid: false,
+        }
+    }
+
+    /// The row at `place` among the candidates, if it is within all the bounds that move.
+    #[inline(never)]
+    pub fn row_at(&self, place: u64, population: &Population, now: Moment) -> Option<Row> {
+        let row = Row(self.rows.get(place as usize)?.tag);
+        let [_, others @ ..] = &self.moving[..] else { return Some(row) };
+        let allows = |(field, bound): &&(FieldId, Bound)| {
+            let mut values = population.schema().blank_values();
+            population.load(self.table, row, &self.recipe, &mut values);
+            bound.allows(values[*field], &population.schema().tables[self.table].fields[*field], now)
+        };
+        others.iter().all(allows).then_some(row)
     }
 
     fn catch_up(&mut self, population: &Population, now: Moment) {
@@ -95,7 +115,7 @@ impl<'p> Tracker<'p> {
         let mut fixed = self.bounds.iter().filter(|(_, bound)| !bound.moves());
         if fixed.all(|(field, bound)| bound.allows(self.values[*field], &table.fields[*field], now)) {
             let list = list_name(self.bounds, |field, _| Some(self.values[field]));
-            let key = key_of(list, self.moving.map_or(0, |&(field, _)| self.values[field]));
+            let key = key_of(list, self.moving.first().map_or(0, |(field, _)| self.values[*field]));
             self.rows.insert(Entry::new(key, row.0));
             self.keys.insert(row, key);
         }

@@ -213,8 +213,11 @@ fn a_where_finds_the_rows_that_an_update_has_brought_into_it() {
     let run = run(QUARTERS, &changes);
     assert_near(rows_per_request(&run), 0.55, 0.02);
     assert_shares(shares(&run.recording.slices[5..run.recording.slices.len() / 2]), [0.0, 1.0, 0.0, 0.0]);
-    let second = [r#"table.T.fields.born={ type = "timestamp" }"#, r#"stream.s.where.born.min="now-1h""#];
-    assert_refused(QUARTERS, &[&changes[..], &second].concat(), "stream.s.where", "only one of them");
+    // The rows that are touched were born between 750 and 500 days ago.
+    for (born, found) in [("now-800d", 0.55), ("now-400d", 0.0)] {
+        let second = [r#"table.T.fields.born={ type = "timestamp" }"#, &format!("stream.s.where.born.min='{born}'")];
+        assert_near(rows_per_request(&self::run(QUARTERS, &[&changes[..], &second].concat())), found, 0.02);
+    }
 }
 
 #[test]
