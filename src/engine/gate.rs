@@ -1,7 +1,5 @@
 //! What a call waits for in its entity groups: their locks, their rate of commits, and earlier commits.
 
-use std::ops::RangeInclusive;
-
 use smallvec::SmallVec;
 
 use super::call::{CallId, Phase, Standing};
@@ -65,28 +63,22 @@ impl Engine<'_> {
             self.unlock(request, now);
         }
         if obstacle.is_none() && (gate.is_paced || gate.awaits_commits) {
-            let clear_at = self.take_turn_in(&groups, request, gate, now..=patience);
+            let clear_at = self.take_turn_in(&groups, request, gate, now, patience);
             obstacle = (clear_at > now).then_some(Obstacle::Until(clear_at));
         }
         self.spare_groups = groups;
         obstacle
     }
 
-    /// When the groups' rates and earlier commits let the call go. It takes its turn only if that is `within` its patience.
+    /// When the groups' rates and earlier commits let the call go. It takes its turn only if that is within its `patience`.
     #[inline(never)]
-    fn take_turn_in(
-        &mut self,
-        groups: &[Group],
-        request: RequestId,
-        gate: &Gate,
-        within: RangeInclusive<Time>,
-    ) -> Time {
-        let (now, paced) = (*within.start(), &mut self.requests[request].transaction.paced);
+    fn take_turn_in(&mut self, groups: &[Group], request: RequestId, gate: &Gate, now: Time, patience: Time) -> Time {
+        let paced = &mut self.requests[request].transaction.paced;
         let is_unpaced = |paced: &[Group], group: &Group| gate.is_paced && !paced.contains(group);
         let slots = groups.iter().filter(|group| is_unpaced(paced, group)).map(|&group| self.groups.next_slot(group));
         let commits = groups.iter().filter(|_| gate.awaits_commits).map(|&group| self.groups.applied_at(group));
         let (clear_at, counted) = (slots.chain(commits).fold(now, Time::max), paced.len());
-        for &group in groups.iter().take_while(|_| clear_at <= *within.end()) {
+        for &group in groups.iter().take_while(|_| clear_at <= patience) {
             if is_unpaced(&paced[..counted], &group) {
                 self.groups.take_slot(group, clear_at);
                 if gate.is_awaited && clear_at > now {

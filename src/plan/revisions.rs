@@ -8,6 +8,9 @@ use crate::schema::Bound;
 /// Fills in each table's [`revised`](crate::schema::Table::revised). Wrong names are left for their steps to report.
 pub fn note(streams: &[DeclaredStream], catalog: &mut Catalog) {
     let steps = || streams.iter().flat_map(|stream| stream.steps.iter().map(move |step| (stream, step)));
+    if steps().all(|(_, step)| step.call.set.is_none()) {
+        return;
+    }
     let mut sought = vec![Vec::new(); catalog.schema.tables.len()];
     for (stream, step) in steps() {
         let Some(table) = step.table else { continue };

@@ -216,10 +216,10 @@ impl<'s> Population<'s> {
     pub fn sample_keys(&self, keyspace: KeyspaceId, rows: u64, count: u64) -> Vec<Key> {
         let seed = self.schema.tables[self.schema.keyspace(keyspace).table].seed.child("sample");
         let count = count.min(rows);
-        let end_of = |run: u64| (run + 1) * (rows / count) + (run + 1) * (rows % count) / count;
         let sampled = (0..count).scan(0, |start, run| {
-            let start = std::mem::replace(start, end_of(run));
-            Some(Row(start + below(seed.hash(run), end_of(run) - start)))
+            let end = (run + 1) * (rows / count) + (run + 1) * (rows % count) / count;
+            let start = std::mem::replace(start, end);
+            Some(Row(start + below(seed.hash(run), end - start)))
         });
         let mut keys = Vec::with_capacity(count as usize);
         self.keys_of(keyspace, sampled, |key, _| keys.push(key));

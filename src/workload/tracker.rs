@@ -78,13 +78,12 @@ impl<'p> Tracker<'p> {
     #[inline(never)]
     pub fn row_at(&self, place: u64, population: &Population, now: Moment) -> Option<Row> {
         let row = Row(self.rows.get(place as usize)?.tag);
-        let [_, others @ ..] = &self.moving[..] else { return Some(row) };
-        let allows = |(field, bound): &&(FieldId, Bound)| {
-            let mut values = population.schema().blank_values();
-            population.load(self.table, row, &self.recipe, &mut values);
-            bound.allows(values[*field], &population.schema().tables[self.table].fields[*field], now)
-        };
-        others.iter().all(allows).then_some(row)
+        if self.moving.len() < 2 {
+            return Some(row);
+        }
+        let (fields, mut values) = (&population.schema().tables[self.table].fields, population.schema().blank_values());
+        population.load(self.table, row, &self.recipe, &mut values);
+        self.moving[1..].iter().all(|(field, bound)| bound.allows(values[*field], &fields[*field], now)).then_some(row)
     }
 
     fn catch_up(&mut self, population: &Population, now: Moment) {
