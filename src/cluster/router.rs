@@ -70,6 +70,12 @@ impl Router<'_> {
         self.offer_to(self.directory.locate(offer.keys.first), offer, visit, false)
     }
 
+    /// The same for the only part of a call.
+    #[inline(always)]
+    pub fn offer_alone(&mut self, offer: Offer) -> Part {
+        self.offer_to(self.directory.locate(offer.keys.first), offer, Visit::default(), true)
+    }
+
     /// The same where the tablet is known. `is_alone` says that the call has no other part in this keyspace.
     #[inline(always)]
     pub fn offer_to(&mut self, tablet: TabletId, offer: Offer, visit: Visit, is_alone: bool) -> Part {

@@ -69,7 +69,7 @@ impl Agenda {
         }
         self.queue.push(entry);
         let queue = &mut self.queue[self.front..][..=place];
-        while place > 0 && queue[place - 1] > entry {
+        while place > 0 && time_of(queue[place - 1]) > time_of(entry) {
             queue[place] = queue[place - 1];
             place -= 1;
         }

@@ -23,9 +23,10 @@ impl Engine<'_> {
     /// Comes after so much work, however little simulated time that took.
     #[cold]
     pub(super) fn audit(&mut self) -> Result<(), LimitExceeded> {
-        self.next_audit = self.world.visits + VISITS_BETWEEN_AUDITS.max(self.calls.peak() + self.requests.peak());
-        let bytes = self.calls.slots().map(bytes_held).chain(self.requests.slots().map(Request::bytes_held));
-        limits::WAITING_MEGABYTES.check(bytes.sum::<usize>() as u64 / 1_000_000)?;
+        self.next_audit =
+            self.world.visits + VISITS_BETWEEN_AUDITS.max(self.waiting.calls.peak() + self.requests.peak());
+        let bytes = self.waiting.calls.slots().map(bytes_held).chain(self.requests.slots().map(Request::bytes_held));
+        limits::WAITING_MEGABYTES.check((bytes.sum::<usize>() + self.waiting.locks.bytes_held()) as u64 / 1_000_000)?;
         limits::VISITS.check(self.world.visits)?;
         self.check_limits()
     }

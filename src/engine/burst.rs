@@ -245,7 +245,7 @@ impl Engine<'_> {
     /// Makes an ordinary call of the one that has just been dispatched.
     #[inline(never)]
     pub(super) fn follow_exception(&mut self, id: usize, slowest: Slowest) {
-        let (stream, call) = (&mut self.streams[id], &mut self.calls[self.spare_call]);
+        let (stream, call) = (&mut self.streams[id], self.waiting.spare());
         let (point, arrival, rows) = (stream.point(), stream.arrivals.peek(), stream.burst.take(1));
         let (caller, burst) = (&mut stream.callers[0], &stream.burst);
         stream.arrivals.skip(1);

@@ -13,9 +13,10 @@ pub type CallId = u32;
 #[derive(Debug, Default)]
 #[repr(align(64))]
 pub struct Call {
+    /// Set only where the call is the whole request.
     pub stream: u32,
     pub step: u32,
-    /// None where the call is the whole request.
+    /// None in that case.
     pub request: Option<RequestId>,
     /// When its request was offered.
     pub offered: Time,
@@ -28,7 +29,7 @@ pub struct Call {
     pub phase: Phase,
     /// An event for any other time belongs to an earlier wait.
     pub wakes_at: Time,
-    /// Changes whenever the call is put to wait, which voids its places in the queues of locks.
+    /// Changes whenever the call is woken or put to wait, which voids its places in the queues of locks.
     pub ticket: u32,
     pub blame: Blame,
     pub staging: Option<Box<Staging>>,
@@ -39,6 +40,12 @@ impl Call {
     #[inline(always)]
     pub fn attempt(&self, now: Time) -> Attempt {
         Attempt { began: now, deadline: self.deadline, ..Attempt::default() }
+    }
+
+    /// Voids any earlier wait.
+    #[inline(always)]
+    pub fn wait_until(&mut self, time: Time) {
+        (self.ticket, self.wakes_at) = (self.ticket.wrapping_add(1), time);
     }
 
     /// Puts the attempt aside until its next parts can be sent.

@@ -2,13 +2,12 @@
 
 use super::call::{Blame, Call, Ending, Phase, Standing};
 use super::dispatch::{Attempt, Served};
-use super::points::{Calls, Routing, write_rows};
+use super::points::{Calls, Routing, route_lone_row, write_rows};
 use super::tally::StepTally;
 use super::world::World;
 use crate::cluster::{Part, ServiceTimes, Visit};
 use crate::plan::Plan;
 use crate::recording::{Delay, Failure};
-use crate::schema::Row;
 use crate::storage::Revision;
 use crate::units::Time;
 use crate::workload::{Action, Arrival, Point, Retrier, Scanner, Selector, Step};
@@ -75,55 +74,48 @@ impl<'p> Caller<'p> {
         }
     }
 
-    pub fn begin_retry(&mut self, call: &mut Call, now: Time) {
-        call.deadline = now + self.step.client.deadline;
-        self.retrier.begin_retry();
+    /// Takes a waiting call on. None if it is now for a new attempt.
+    #[inline(always)]
+    pub fn wake(&mut self, call: &mut Call, now: Time, world: &mut World) -> Option<Standing> {
+        call.wait_until(Time::NEVER);
+        if call.phase == Phase::Start && call.failed_attempts > 0 {
+            call.deadline = now + self.step.client.deadline;
+            self.retrier.begin_retry();
+        }
+        (call.phase == Phase::Staged).then(|| self.resume(call, now, world))
     }
 
     /// Sends an attempt. `call.deadline` must be set.
-    #[inline(never)]
+    #[inline(always)]
     pub fn attempt(&mut self, call: &mut Call, now: Time, world: &mut World) -> Standing {
-        let Action::Point(point) = &self.step.action else {
-            return self.attempt_scan(call, now, world);
-        };
-        // The same code twice, in which the compiler drops the loops when it knows that there is one part.
-        match (&call.rows[..], &point.indexes[..]) {
-            (&[row], []) => {
-                let mut attempt = self.send_rows(point, &[row], 1, call, now, world);
+        match (&self.step.action, &call.rows[..]) {
+            (Action::Point(point), &[row]) if point.indexes.is_empty() => {
+                let (part, counts) =
+                    route_lone_row(point, row, (now, call.failed_attempts > 0), &mut self.values, world);
+                let mut attempt = Attempt { counts, ..call.attempt(now) };
+                world.send(&mut [part], now, &mut attempt, &mut self.service);
                 self.settle(call, &mut attempt, now, world)
             }
-            _ => self.attempt_batch(point, call, now, world),
+            (Action::Point(point), _) => self.attempt_batch(point, call, now, world),
+            _ => self.attempt_scan(call, now, world),
         }
     }
 
     #[inline(never)]
     fn attempt_batch(&mut self, point: &Point, call: &mut Call, now: Time, world: &mut World) -> Standing {
-        let mut attempt = self.send_rows(point, &call.rows, point.parts_per_row(), call, now, world);
-        self.settle(call, &mut attempt, now, world)
-    }
-
-    #[inline(always)]
-    fn send_rows(
-        &mut self,
-        point: &Point,
-        rows: &[Row],
-        parts_per_row: usize,
-        call: &Call,
-        now: Time,
-        world: &mut World,
-    ) -> Attempt {
+        let (rows, parts_per_row) = (call.rows.len(), point.parts_per_row());
         let calls = Calls {
-            rows,
-            rows_each: rows.len(),
+            rows: &call.rows,
+            rows_each: rows,
             parts_per_row,
             now,
             is_retry: call.failed_attempts > 0,
             revision: &|row| call.revision.nth(row),
         };
         self.routing.route(point, calls, world);
-        let mut attempt = Attempt { counts: self.routing.counts(point, 0..rows.len()), ..call.attempt(now) };
-        world.send(&mut self.routing.parts[..rows.len() * parts_per_row], now, &mut attempt, &mut self.service);
-        attempt
+        let mut attempt = Attempt { counts: self.routing.counts(point, 0..rows), ..call.attempt(now) };
+        world.send(&mut self.routing.parts[..rows * parts_per_row], now, &mut attempt, &mut self.service);
+        self.settle(call, &mut attempt, now, world)
     }
 
     /// Sends the parts that were held or, if there are none, the next stage.

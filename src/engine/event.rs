@@ -1,7 +1,8 @@
 use super::call::CallId;
+use super::locks::LockId;
 use super::requests::RequestId;
 
-/// The limits on calls, requests and steps keep each of them within its bits.
+/// The limits on calls, requests, steps and memory keep each of them within its bits.
 const KIND_BITS: u32 = 3;
 const STEP_BITS: u32 = 8;
 
@@ -20,10 +21,9 @@ pub enum Event {
     Restart {
         request: RequestId,
     },
-    /// A transaction lets go of its locks, and of its slot too if it is over.
-    Unlock {
-        request: RequestId,
-        is_over: bool,
+    /// A lock goes to the next call that waits for it.
+    HandOver {
+        lock: LockId,
     },
     /// A worker of a closed loop is free.
     Turn {
@@ -33,6 +33,8 @@ pub enum Event {
     Staff {
         stream: u32,
     },
+    /// The run has outgrown a limit.
+    Abort,
 }
 
 impl Event {
@@ -43,9 +45,10 @@ impl Event {
             Self::Resume { call } => (0, call),
             Self::StartStep { request, step } => (1, (request << STEP_BITS) | step),
             Self::Restart { request } => (2, request),
-            Self::Unlock { request, is_over } => (3, (request << 1) | u32::from(is_over)),
+            Self::HandOver { lock } => (3, lock),
             Self::Turn { stream } => (4, stream),
             Self::Staff { stream } => (5, stream),
+            Self::Abort => (6, 0),
         };
         debug_assert_eq!(Self::unpack((subject << KIND_BITS) | kind), self);
         (subject << KIND_BITS) | kind
@@ -58,9 +61,10 @@ impl Event {
             0 => Self::Resume { call: subject },
             1 => Self::StartStep { request: subject >> STEP_BITS, step: subject % (1 << STEP_BITS) },
             2 => Self::Restart { request: subject },
-            3 => Self::Unlock { request: subject >> 1, is_over: subject & 1 == 1 },
+            3 => Self::HandOver { lock: subject },
             4 => Self::Turn { stream: subject },
-            _ => Self::Staff { stream: subject },
+            5 => Self::Staff { stream: subject },
+            _ => Self::Abort,
         }
     }
 }

@@ -1,43 +1,57 @@
 //! What a call waits for in its entity groups: their locks, their rate of commits, and earlier commits.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use super::call::{CallId, Phase, Standing};
-use super::groups::{Group, Waiter};
+use super::groups::Group;
+use super::locks::{Claim, LockId, Waiter};
 use super::main_loop::Engine;
-use super::requests::RequestId;
+use super::requests::Running;
 use crate::recording::{Delay, Failure};
+use crate::schema::Row;
+use crate::storage::Population;
 use crate::units::Time;
-use crate::workload::{Action, Gate, Locking};
+use crate::workload::{Action, Gate, Locking, Point, Step};
 
 /// Why a call cannot be sent yet.
 enum Obstacle {
-    Lock(Group),
+    Lock(LockId, Locking),
     Until(Time),
     TooManyGroups,
 }
 
-impl Engine<'_> {
-    /// None if the call may be sent now. Each attempt is `allowed` so long.
+impl Running<'_, '_> {
+    /// None if the call may be sent now.
+    #[inline(always)]
+    pub(super) fn wait_at_gate(&mut self, id: CallId, step: &Step, gate: &Gate) -> Option<Standing> {
+        let call = &self.waiting.calls[id];
+        let since = call.deadline - step.client.deadline;
+        let patience = call.deadline.min(since + self.waiting.groups.limits.lock_timeout);
+        match if call.phase == Phase::Cleared { None } else { self.find_obstacle(id, gate, patience) } {
+            None if since == self.now => None,
+            obstacle => self.lend().wait_or_give_up(id, obstacle, since..patience),
+        }
+    }
+
+    /// The call has been at the gate since the start of `patience`.
     #[inline(never)]
-    pub(super) fn wait_at_gate(&mut self, id: CallId, gate: &Gate, allowed: Time, now: Time) -> Option<Standing> {
-        let call = &self.calls[id];
-        let request = call.request?;
-        let since = call.deadline - allowed;
-        let patience = call.deadline.min(since + self.plan.cluster.constants.group.lock_timeout);
-        let obstacle =
-            if call.phase == Phase::Cleared { None } else { self.find_obstacle(id, request, gate, now, patience) };
+    fn wait_or_give_up(&mut self, id: CallId, obstacle: Option<Obstacle>, patience: Range<Time>) -> Option<Standing> {
+        let (now, since, patience) = (self.now, patience.start, patience.end);
+        let call = &mut self.waiting.calls[id];
         let (failure, until) = match obstacle {
             None => (None, now),
             Some(Obstacle::TooManyGroups) => (Some(Failure::TooManyGroups), now),
-            Some(Obstacle::Lock(group)) if now < patience => {
+            Some(Obstacle::Lock(lock, locking)) if now < patience => {
                 // Parking gives the call its next ticket.
-                self.groups.enqueue(group, Waiter { request, call: id, ticket: self.calls[id].ticket.wrapping_add(1) });
-                self.calls[id].phase = Phase::Queued;
+                let waiter = Waiter { request: self.id, call: id, ticket: call.ticket.wrapping_add(1), locking };
+                self.waiting.locks.enqueue(lock, waiter, now, &mut self.waiting.agenda);
+                call.phase = Phase::Queued;
                 return Some(Standing::WaitsUntil(patience));
             }
             Some(Obstacle::Until(time)) if time <= patience => {
-                self.calls[id].phase = Phase::Cleared;
+                call.phase = Phase::Cleared;
                 return Some(Standing::WaitsUntil(time));
             }
             Some(_) => (Some(Failure::Contention), patience.max(now)),
@@ -45,113 +59,94 @@ impl Engine<'_> {
         if until > since || failure.is_some() {
             self.account_for_locks(id, until - since);
         }
-        let (failure, call) = (failure?, &mut self.calls[id]);
-        Some(self.streams[call.stream as usize].callers[call.step as usize].give_up(call, failure, until, &self.world))
+        let (failure, call) = (failure?, &mut self.waiting.calls[id]);
+        Some(self.stream.callers[call.step as usize].give_up(call, failure, until, self.world))
     }
 
-    fn find_obstacle(
-        &mut self,
-        id: CallId,
-        request: RequestId,
-        gate: &Gate,
-        now: Time,
-        patience: Time,
-    ) -> Option<Obstacle> {
+    #[inline(always)]
+    fn find_obstacle(&mut self, id: CallId, gate: &Gate, patience: Time) -> Option<Obstacle> {
         let groups = self.groups_of(id, gate);
-        let mut obstacle = gate.locking.and_then(|locking| self.take_locks(&groups, request, locking));
+        let mut obstacle = None;
+        if let Some(locking) = gate.locking {
+            obstacle = self.take_locks(&groups, locking);
+        }
         if gate.locking == Some(Locking::Pass) {
-            self.unlock(request, now);
+            self.waiting.locks.release(&mut self.request.transaction.locks, self.now, &mut self.waiting.agenda);
         }
         if obstacle.is_none() && (gate.is_paced || gate.awaits_commits) {
-            let clear_at = self.take_turn_in(&groups, request, gate, now, patience);
-            obstacle = (clear_at > now).then_some(Obstacle::Until(clear_at));
+            let clear_at = self.lend().take_turn_in(&groups, gate, patience);
+            obstacle = (clear_at > self.now).then_some(Obstacle::Until(clear_at));
         }
-        self.spare_groups = groups;
         obstacle
     }
 
     /// When the groups' rates and earlier commits let the call go. It takes its turn only if that is within its `patience`.
     #[inline(never)]
-    fn take_turn_in(&mut self, groups: &[Group], request: RequestId, gate: &Gate, now: Time, patience: Time) -> Time {
-        let paced = &mut self.requests[request].transaction.paced;
+    fn take_turn_in(&mut self, groups: &[Group], gate: &Gate, patience: Time) -> Time {
+        let (paced, rates, now) = (&mut self.request.transaction.paced, &mut self.waiting.groups, self.now);
         let is_unpaced = |paced: &[Group], group: &Group| gate.is_paced && !paced.contains(group);
-        let slots = groups.iter().filter(|group| is_unpaced(paced, group)).map(|&group| self.groups.next_slot(group));
-        let commits = groups.iter().filter(|_| gate.awaits_commits).map(|&group| self.groups.applied_at(group));
+        let slots = groups.iter().filter(|group| is_unpaced(paced, group)).map(|&group| rates.next_slot(group));
+        let commits = groups.iter().filter(|_| gate.awaits_commits).map(|&group| rates.applied_at(group));
         let (clear_at, counted) = (slots.chain(commits).fold(now, Time::max), paced.len());
         for &group in groups.iter().take_while(|_| clear_at <= patience) {
             if is_unpaced(&paced[..counted], &group) {
-                self.groups.take_slot(group, clear_at);
+                rates.take_slot(group, clear_at);
                 if gate.is_awaited && clear_at > now {
-                    self.groups.apply_at(group, clear_at);
+                    rates.apply_at(group, clear_at);
                 }
-                paced.extend((gate.locking == Some(Locking::Hold)).then_some(group));
+                paced.extend(self.stream.stream.transaction.map(|_| group));
             }
         }
         clear_at
     }
 
-    fn take_locks(&mut self, groups: &[Group], request: RequestId, locking: Locking) -> Option<Obstacle> {
-        let most = self.plan.cluster.constants.group.per_transaction;
+    #[inline(always)]
+    fn take_locks(&mut self, groups: &[Group], locking: Locking) -> Option<Obstacle> {
+        let (locks, held) = (&mut self.waiting.locks, &mut self.request.transaction.locks);
+        let most = self.waiting.groups.limits.per_transaction.filter(|_| locking == Locking::Hold);
         for &group in groups {
-            // Plain writes do not wait for each other, or they could pass their groups round for ever.
-            let is_in_the_way = |holder: RequestId| {
-                locking == Locking::Hold || self.plan.streams[self.requests[holder].stream].transaction.is_some()
+            let claim = match locking {
+                Locking::Hold => locks.take(group, self.id, self.now),
+                Locking::Pass => locks.pass(group, self.now),
             };
-            match self.groups.holder_or(group, (locking == Locking::Hold).then_some(request)) {
-                Some(holder) if holder != request && is_in_the_way(holder) => return Some(Obstacle::Lock(group)),
-                None if locking == Locking::Hold => self.requests[request].transaction.locks.push(group),
-                _ => {}
+            match claim {
+                Claim::Blocked(lock) => return Some(Obstacle::Lock(lock, locking)),
+                Claim::Taken(lock) => held.push(lock),
+                Claim::Clear => {}
             }
-            let held = self.requests[request].transaction.locks.len();
-            if locking == Locking::Hold && most.is_some_and(|most| held > most as usize) {
+            if most.is_some_and(|most| held.len() > most as usize) {
                 return Some(Obstacle::TooManyGroups);
             }
         }
         None
     }
 
-    /// Hands each of the request's locks to the next call that waits for it.
-    pub(super) fn unlock(&mut self, request: RequestId, now: Time) {
-        while let Some(group) = self.requests[request].transaction.locks.pop() {
-            let is_waiting = |waiter: &Waiter| self.calls[waiter.call].ticket == waiter.ticket;
-            let Some(next) = self.groups.hand_over(group, is_waiting) else { continue };
-            let heir = &mut self.requests[next.request];
-            heir.transaction.locks.push(group);
-            // Parallel steps of the heir may be waiting for the lock that it now holds.
-            let others = self.groups.waiters(group).take_while(|_| heir.active > 1);
-            let siblings: SmallVec<[Waiter; 2]> =
-                others.filter(|waiter| waiter.request == next.request && is_waiting(waiter)).collect();
-            [next].iter().chain(&siblings).for_each(|waiter| self.park(waiter.call, now));
-        }
-    }
-
     /// Lets strong reads know when a commit's asynchronous index writes will be done.
     pub(super) fn publish_commit(&mut self, id: CallId, indexed_at: Time) {
-        let call = &self.calls[id];
-        let gate = self.plan.streams[call.stream as usize].steps[call.step as usize].gate.as_ref();
+        let gate = self.stream.stream.steps[self.waiting.calls[id].step as usize].gate.as_ref();
         if let Some(gate) = gate.filter(|gate| gate.is_awaited) {
-            self.spare_groups = self.groups_of(id, gate);
-            self.spare_groups.iter().for_each(|&group| self.groups.apply_at(group, indexed_at));
+            self.groups_of(id, gate).into_iter().for_each(|group| self.waiting.groups.apply_at(group, indexed_at));
         }
     }
 
     /// In order, so that two calls on the same groups cannot deadlock.
     #[inline(always)]
-    fn groups_of(&mut self, id: CallId, gate: &Gate) -> Vec<Group> {
-        let (call, mut groups) = (&self.calls[id], std::mem::take(&mut self.spare_groups));
-        let caller = &mut self.streams[call.stream as usize].callers[call.step as usize];
-        groups.clear();
-        match (&caller.step.action, &gate.parent) {
-            (Action::Point(point), Some((parent, recipe))) => groups.extend(call.rows.iter().map(|&row| {
-                self.world.storage.population.load(point.table, row, recipe, &mut caller.values);
-                (gate.namespace, caller.values[*parent])
-            })),
-            (Action::Point(_), None) => groups.extend(call.rows.iter().map(|row| (gate.namespace, row.0))),
+    fn groups_of(&mut self, id: CallId, gate: &Gate) -> SmallVec<[Group; 1]> {
+        let call = &self.waiting.calls[id];
+        let caller = &mut self.stream.callers[call.step as usize];
+        let (action, population) = (&caller.step.action, &self.world.storage.population);
+        let mut groups: SmallVec<[Group; 1]> = match (action, &call.rows[..]) {
+            (Action::Point(point), &[row]) => {
+                return [group_of(gate, point, row, population, &mut caller.values)].into();
+            }
+            (Action::Point(point), rows) => {
+                rows.iter().map(|&row| group_of(gate, point, row, population, &mut caller.values)).collect()
+            }
             _ => {
                 let lanes = call.staging.iter().flat_map(|staging| &staging.lanes);
-                groups.extend(lanes.map(|lane| (gate.namespace, lane.leading_value)));
+                lanes.map(|lane| (gate.namespace, lane.leading_value)).collect()
             }
-        }
+        };
         groups.sort_unstable();
         groups.dedup();
         groups
@@ -159,9 +154,9 @@ impl Engine<'_> {
 
     #[inline(never)]
     fn account_for_locks(&mut self, id: CallId, waited: Time) {
-        let call = &mut self.calls[id];
-        let caller = &mut self.streams[call.stream as usize].callers[call.step as usize];
-        caller.tally(call.offered, &self.world).locks += u128::from(waited.0);
+        let call = &mut self.waiting.calls[id];
+        let caller = &mut self.stream.callers[call.step as usize];
+        caller.tally(call.offered, self.world).locks += u128::from(waited.0);
         let Some(keyspace) = caller.step.action.keyspace() else { return };
         let key = match &caller.step.action {
             Action::Point(_) => {
@@ -174,5 +169,29 @@ impl Engine<'_> {
             waited,
             self.world.cluster.directory(keyspace).locate(key.unwrap_or_default()),
         ));
+    }
+}
+
+#[inline(always)]
+fn group_of(gate: &Gate, point: &Point, row: Row, population: &Population, values: &mut [u64]) -> Group {
+    let Some((parent, recipe)) = &gate.parent else { return (gate.namespace, row.0) };
+    population.load(point.table, row, recipe, values);
+    (gate.namespace, values[*parent])
+}
+
+impl Engine<'_> {
+    /// Hands the lock to the next call that waits for it.
+    #[inline(never)]
+    pub(super) fn hand_over(&mut self, lock: LockId, now: Time) {
+        let waiting = &mut self.waiting;
+        let is_waiting = |waiter: &Waiter| waiting.calls[waiter.call].ticket == waiter.ticket;
+        let Some(next) = waiting.locks.hand_over(lock, is_waiting) else { return };
+        let heir = &mut self.requests[next.request];
+        heir.transaction.locks.push(lock);
+        // Parallel steps of the heir may be waiting for the lock that it now holds.
+        let others = waiting.locks.waiters(lock).take_while(|_| heir.active > 1);
+        let siblings: SmallVec<[Waiter; 2]> =
+            others.filter(|waiter| waiter.request == next.request && is_waiting(waiter)).collect();
+        [next].iter().chain(&siblings).for_each(|waiter| waiting.park(waiter.call, now));
     }
 }

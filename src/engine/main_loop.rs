@@ -1,15 +1,13 @@
 use std::ops::ControlFlow;
 
 use super::Progress;
-use super::agenda::Agenda;
-use super::call::{Call, CallId};
 use super::event::Event;
-use super::groups::{Group, Groups};
 use super::pool::Pool;
 use super::requests::Request;
 use super::stream::StreamState;
 use super::survey::Survey;
 use super::tournament::Tournament;
+use super::waiting::Waiting;
 use super::wave::Wave;
 use super::world::World;
 use crate::plan::Plan;
@@ -22,14 +20,8 @@ pub struct Engine<'p> {
     pub plan: &'p Plan,
     pub world: World<'p>,
     pub streams: Vec<StreamState<'p>>,
-    pub agenda: Agenda,
-    pub calls: Pool<Call>,
-    /// The slot for the next call, which most calls have left again within the instant.
-    pub spare_call: CallId,
+    pub waiting: Waiting,
     pub requests: Pool<Request>,
-    pub groups: Groups,
-    /// Room for those of one call.
-    pub spare_groups: Vec<Group>,
     pub survey: Survey<'p>,
     /// When no more is offered: the duration, unless the run was stopped.
     pub end: Time,
@@ -47,9 +39,8 @@ impl<'p> Engine<'p> {
     pub fn new(plan: &'p Plan) -> Self {
         let world = World::new(plan);
         let streams: Vec<_> = (0..plan.streams.len()).map(|id| StreamState::new(id, plan, &world)).collect();
-        let mut agenda = Agenda::new();
-        (0..streams.len() as u32).for_each(|stream| agenda.schedule(Time::ZERO, Event::Staff { stream }));
-        let (wave, mut calls) = (Wave::new(&streams), Pool::default());
+        let (wave, mut waiting) = (Wave::new(&streams), Waiting::new(plan));
+        (0..streams.len() as u32).for_each(|stream| waiting.agenda.schedule(Time::ZERO, Event::Staff { stream }));
         let mut arrivals = Tournament::new(streams.len());
         let others = (0..streams.len()).filter(|&id| streams[id].stream.lookahead == Time::ZERO);
         for id in others.chain(wave.next_stream(&streams)) {
@@ -60,12 +51,8 @@ impl<'p> Engine<'p> {
             wave,
             arrivals,
             streams,
-            agenda,
-            spare_call: calls.claim(),
-            calls,
+            waiting,
             requests: Pool::default(),
-            groups: Groups::new(&plan.cluster.constants.group),
-            spare_groups: Vec::new(),
             survey: Survey::new(plan),
             end: plan.duration,
             next_incident: world.cluster.next_incident(None),
@@ -80,7 +67,7 @@ impl<'p> Engine<'p> {
         loop {
             let control = self.next_incident.min(self.next_beat);
             self.offer_arrivals(control);
-            let now = self.agenda.horizon();
+            let now = self.waiting.agenda.horizon();
             if let Some(exceeded) = self.world.exceeded.take() {
                 return Err(exceeded);
             } else if self.world.visits >= self.next_audit {
@@ -103,7 +90,7 @@ impl<'p> Engine<'p> {
     fn offer_arrivals(&mut self, control: Time) {
         loop {
             let (time, mut id) = self.arrivals.winner();
-            let horizon = control.min(self.agenda.horizon());
+            let horizon = control.min(self.waiting.agenda.horizon());
             if time >= horizon || self.world.visits >= self.next_audit {
                 return;
             }
@@ -132,29 +119,18 @@ impl<'p> Engine<'p> {
         if stream.is_one_call { self.offer_one_call(id, arrival) } else { self.begin_request(id, arrival) }
     }
 
+    #[inline(always)]
     fn follow_up(&mut self, now: Time) {
-        match self.agenda.pop() {
-            Some(Event::Resume { call }) if self.calls[call].wakes_at == now => self.resume_call(call, now),
+        match self.waiting.agenda.pop() {
+            Some(Event::Resume { call }) if self.waiting.calls[call].wakes_at == now => self.resume_call(call, now),
             Some(Event::StartStep { request, step }) => self.start_step(request, step as usize, now),
-            Some(Event::Restart { request }) => self.restart(request, now),
-            Some(Event::Unlock { request, is_over }) => self.end_locks(request, is_over, now),
+            Some(Event::Restart { request }) => self.carry_on(request, now, |running| running.restart()),
+            Some(Event::HandOver { lock }) => self.hand_over(lock, now),
             Some(Event::Turn { stream }) => self.take_turn(stream as usize, now),
             Some(Event::Staff { stream }) => self.staff(stream, now),
+            Some(Event::Abort) => self.world.exceeded = self.waiting.exceeded.take(),
             Some(Event::Resume { .. }) => {}
-            None => self.fetch_queued_calls(),
-        }
-    }
-
-    /// Calls that have waited long are no longer in the cache. Touching many at once fetches them side by side.
-    fn fetch_queued_calls(&self) {
-        for event in self.agenda.queued() {
-            if let Event::Resume { call } = event {
-                std::hint::black_box((
-                    self.calls[call].wakes_at,
-                    self.calls[call].request,
-                    self.calls[call].rows.len(),
-                ));
-            }
+            None => self.waiting.fetch_queued_calls(),
         }
     }
 
@@ -173,10 +149,10 @@ impl<'p> Engine<'p> {
         let Load::Workers(workers) = &stream.stream.load else { return };
         while stream.workers < stream.workers_wanted(now) {
             stream.workers += 1;
-            self.agenda.schedule(now, Event::Turn { stream: id });
+            self.waiting.agenda.schedule(now, Event::Turn { stream: id });
         }
         if let Some(change) = workers.change_after(now).filter(|&change| change < self.end) {
-            self.agenda.schedule(change, Event::Staff { stream: id });
+            self.waiting.agenda.schedule(change, Event::Staff { stream: id });
         }
     }
 
@@ -187,7 +163,7 @@ impl<'p> Engine<'p> {
         self.survey.collect(now, &mut self.world);
         if self.beats.is_multiple_of(pace.beats_per_slice) || now == self.end {
             self.survey.close_slice(now, &mut self.world);
-            self.groups.forget_past(now);
+            self.waiting.groups.forget_past(now);
             if now < self.end && watch(&self.progress(now)).is_break() {
                 self.end = now;
                 self.streams.iter_mut().for_each(|stream| stream.arrivals.stop());
@@ -204,12 +180,5 @@ impl<'p> Engine<'p> {
         self.streams.iter_mut().for_each(|stream| stream.recorder.advance(now));
         let windows = self.streams.iter().map(|stream| stream.recorder.windows());
         Progress { now, streams: self.plan.objectives.iter().zip(windows).collect() }
-    }
-
-    /// Ends the run with an error before anything else is offered.
-    #[cold]
-    pub fn abort(&mut self, exceeded: LimitExceeded) {
-        self.world.exceeded = Some(exceeded);
-        self.agenda.schedule(Time::ZERO, Event::Staff { stream: 0 });
     }
 }

@@ -20,6 +20,7 @@ mod groups;
 mod heat;
 #[doc(hidden)]
 pub mod journal;
+mod locks;
 mod main_loop;
 mod points;
 mod pool;
@@ -33,6 +34,7 @@ mod survey;
 mod tally;
 mod tournament;
 mod transactions;
+mod waiting;
 mod wave;
 mod world;
 

@@ -60,6 +60,24 @@ pub fn offer_of_row(key: Key, cost: Cost, has_row: bool) -> Offer {
     Offer { keys: KeyRange::point(key), work: cost.per_row, overhead: cost.per_tablet, skipping: Time::ZERO, has_row }
 }
 
+/// Routes a call that has no other part, and so needs none of the room of a [`Routing`].
+#[inline(always)]
+pub fn route_lone_row(
+    point: &Point,
+    row: Row,
+    (now, is_retry): (Time, bool),
+    values: &mut [u64],
+    world: &mut World,
+) -> (Part, RowCounts) {
+    let population = &world.storage.population;
+    let has_row = matches!(point.op, PointOp::Insert) || population.presence(point.table).contains(row);
+    population.load(point.table, row, &point.recipe, values);
+    let offer = offer_of_row(point.layout.pack(values), point.cost, has_row);
+    world.visits += 1;
+    let part = world.cluster.router(point.keyspace, now, is_retry).offer_alone(offer);
+    (part, RowCounts { rows: has_row.into(), missing: (!has_row).into(), ..RowCounts::default() })
+}
+
 impl Routing {
     #[inline(always)]
     pub fn route(&mut self, point: &Point, calls: Calls, world: &mut World) {

@@ -22,6 +22,17 @@ impl<T: Default> Pool<T> {
         self.free.push(slot);
     }
 
+    /// Whether the next claim takes a new slot.
+    #[inline]
+    pub fn is_full(&self) -> bool {
+        self.free.is_empty()
+    }
+
+    /// Frees each slot of a [full](Self::is_full) pool that is not to be kept.
+    pub fn free_unless(&mut self, mut keep: impl FnMut(u32, &T) -> bool) {
+        self.free.extend((0..).zip(&self.slots).filter(|&(slot, value)| !keep(slot, value)).map(|(slot, _)| slot));
+    }
+
     /// Free ones too.
     pub fn slots(&self) -> impl Iterator<Item = &T> {
         self.slots.iter()

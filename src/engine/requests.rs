@@ -4,7 +4,10 @@ use super::audit::bytes_of;
 use super::call::{Blame, CallId, Ending, Standing, copy_rows};
 use super::event::Event;
 use super::main_loop::Engine;
+use super::stream::StreamState;
 use super::transactions::TransactionState;
+use super::waiting::Waiting;
+use super::world::World;
 use crate::plan::limits;
 use crate::recording::Outcome;
 use crate::units::Time;
@@ -14,7 +17,7 @@ pub type RequestId = u32;
 
 #[derive(Debug, Default)]
 pub struct Request {
-    pub stream: usize,
+    stream: usize,
     trace_row: usize,
     shared: Rows,
     steps: Vec<StepState>,
@@ -25,7 +28,7 @@ pub struct Request {
     pub outcome: Outcome,
     /// When the first of its steps fails. That is known beforehand, but stops the others only from then on.
     failed_at: Time,
-    pub blame: Blame,
+    blame: Blame,
     pub transaction: TransactionState,
 }
 
@@ -40,106 +43,217 @@ struct StepState {
 }
 
 impl Request {
+    /// Whether a step that ends `at` that time is the last of a transaction, and all that it has to commit.
+    #[inline(always)]
+    fn ends_with(&self, place: usize, step: &Step, at: Time) -> bool {
+        let is_last = self.active == 1 && step.followers.is_empty() && self.steps[place].runs_left == 1;
+        is_last && self.outcome.ended <= at && self.outcome.failure.is_none() && self.transaction.writes.is_empty()
+    }
+
     pub fn bytes_held(&self) -> usize {
         let rows = self.steps.iter().map(|step| &step.found).chain([&self.shared]).map(|rows| size_of_val(&rows[..]));
         bytes_of(&self.steps) + bytes_of(&self.transaction.locks) + rows.sum::<usize>()
     }
 }
 
-impl Engine<'_> {
+/// A request at the instant at which something happens to it, with all that it can act on.
+pub struct Running<'e, 'p> {
+    pub id: RequestId,
+    pub now: Time,
+    pub request: &'e mut Request,
+    pub stream: &'e mut StreamState<'p>,
+    pub world: &'e mut World<'p>,
+    pub waiting: &'e mut Waiting,
+}
+
+impl<'p> Engine<'p> {
     #[inline(never)]
-    pub(super) fn begin_request(&mut self, stream_id: usize, arrival: Arrival) {
+    pub(super) fn begin_request(&mut self, stream: usize, arrival: Arrival) {
         let id = self.requests.claim();
         if let Err(exceeded) = limits::WAITING_REQUESTS.check(self.requests.peak()) {
-            self.abort(exceeded);
+            self.waiting.abort(exceeded);
         }
-        let (stream, request) = (&mut self.streams[stream_id], &mut self.requests[id]);
-        if let Some(selector) = &mut stream.shared {
-            let population = &mut self.world.storage.population;
-            selector.select(arrival, stream.quota, population, &mut request.shared);
-            if request.shared.is_empty() {
-                stream.run_out();
-                return self.requests.free(id);
-            }
-            if stream.stream.total_rows.is_some() {
-                let sharing = || stream.stream.steps.iter().filter(|step| matches!(step.rows, RowsFrom::Shared));
-                let values = &mut stream.callers[0].values;
-                let mut is_wanted = |row| {
-                    sharing().any(|step| {
-                        step.cohort.as_ref().is_none_or(|cohort| cohort.includes(row, arrival.time, population, values))
-                    })
-                };
-                let wanted = request.shared.iter().filter(|&&row| is_wanted(row)).count();
-                stream.spend(wanted as u64);
-            }
+        (self.requests[id].stream, self.requests[id].trace_row) = (stream, arrival.trace_row);
+        if self.running(id, arrival.time).choose_shared_rows() {
+            self.carry_on(
+                id,
+                arrival.time,
+                #[inline(always)]
+                |running| running.begin(),
+            );
+        } else {
+            self.requests.free(id);
         }
-        (request.stream, request.trace_row, request.has_acted) = (stream_id, arrival.trace_row, false);
-        request.outcome = Outcome { offered: arrival.time, ..Outcome::default() };
-        request.blame = Blame::default();
-        request.transaction.begin(stream);
-        stream.recorder.hold(arrival.time);
-        self.start_steps(id, arrival.time);
+    }
+
+    #[inline(never)]
+    pub(super) fn start_step(&mut self, id: RequestId, place: usize, now: Time) {
+        self.carry_on(
+            id,
+            now,
+            #[inline(always)]
+            |running| running.start_step(place),
+        );
+    }
+
+    /// Lets `act` take the request further, and ends the request if that was the last of its steps.
+    #[inline(always)]
+    pub(super) fn carry_on(&mut self, id: RequestId, now: Time, act: impl FnOnce(&mut Running<'_, 'p>)) {
+        let mut running = self.running(id, now);
+        act(&mut running);
+        if running.request.active == 0 && running.end_steps() {
+            self.requests.free(id);
+        }
+    }
+
+    #[inline(always)]
+    fn running(&mut self, id: RequestId, now: Time) -> Running<'_, 'p> {
+        let request = &mut self.requests[id];
+        let stream = &mut self.streams[request.stream];
+        Running { id, now, request, stream, world: &mut self.world, waiting: &mut self.waiting }
+    }
+}
+
+impl<'p> Running<'_, 'p> {
+    /// A copy for a function that is not inlined, so that this one can stay in registers.
+    #[inline(always)]
+    pub fn lend(&mut self) -> Running<'_, 'p> {
+        let Self { id, now, request, stream, world, waiting } = self;
+        Running { id: *id, now: *now, request, stream, world, waiting }
+    }
+
+    #[inline(always)]
+    fn arrival(&self) -> Arrival {
+        Arrival { time: self.now, trace_row: self.request.trace_row }
+    }
+
+    /// False if there are none left.
+    #[inline(always)]
+    fn choose_shared_rows(&mut self) -> bool {
+        let (arrival, stream, rows) = (self.arrival(), &mut *self.stream, &mut self.request.shared);
+        let Some(selector) = &mut stream.shared else { return true };
+        let population = &mut self.world.storage.population;
+        selector.select(arrival, stream.quota, population, rows);
+        if rows.is_empty() {
+            stream.run_out();
+            return false;
+        }
+        if stream.stream.total_rows.is_some() {
+            let sharing = || stream.stream.steps.iter().filter(|step| matches!(step.rows, RowsFrom::Shared));
+            let values = &mut stream.callers[0].values;
+            let mut is_wanted = |row| {
+                sharing().any(|step| {
+                    step.cohort.as_ref().is_none_or(|cohort| cohort.includes(row, arrival.time, population, values))
+                })
+            };
+            let wanted = rows.iter().filter(|&&row| is_wanted(row)).count();
+            stream.spend(wanted as u64);
+        }
+        true
+    }
+
+    #[inline(always)]
+    fn begin(&mut self) {
+        let request = &mut *self.request;
+        (request.has_acted, request.blame.cause) = (false, None);
+        request.outcome = Outcome { offered: self.now, ..Outcome::default() };
+        request.transaction.begin(self.stream);
+        self.stream.recorder.hold(self.now);
+        self.start_steps();
     }
 
     /// Starts the steps that wait for no other.
-    pub(super) fn start_steps(&mut self, id: RequestId, now: Time) {
-        let request = &mut self.requests[id];
-        let stream = &self.plan.streams[request.stream];
+    #[inline(always)]
+    pub fn start_steps(&mut self) {
+        let (request, stream) = (&mut *self.request, self.stream.stream);
         self.world.visits += stream.steps.len() as u64;
-        request.steps.resize_with(stream.steps.len(), StepState::default);
+        if request.steps.len() < stream.steps.len() {
+            request.steps.resize_with(stream.steps.len(), StepState::default);
+        }
         for (state, step) in request.steps.iter_mut().zip(&stream.steps) {
             (state.awaited, state.ready_at, state.runs_left, state.has_found) =
-                (step.after.len(), now, step.repeat, false);
-            state.found.clear();
+                (step.after.len(), self.now, step.repeat, false);
+            if step.hands_on_rows {
+                state.found.clear();
+            }
         }
-        (request.outcome.ended, request.outcome.failure, request.failed_at) = (now, None, Time::NEVER);
+        (request.outcome.ended, request.outcome.failure, request.failed_at) = (self.now, None, Time::NEVER);
         let traced = stream.traced_step(request.trace_row);
-        // One more than the steps, so that the first to end does not end the request.
+        // One more than the steps, so that none takes itself for the last while others have yet to start.
         request.active = 1;
         for (place, step) in stream.steps.iter().enumerate() {
             if step.after.is_empty() && traced.is_none_or(|traced| traced == place) {
-                self.requests[id].active += 1;
-                self.start_step(id, place, now);
+                self.request.active += 1;
+                self.start_step(place);
             }
         }
-        self.deactivate(id, now);
+        self.request.active -= 1;
     }
 
-    pub(super) fn start_step(&mut self, id: RequestId, place: usize, now: Time) {
-        let request = &mut self.requests[id];
-        let step = &self.plan.streams[request.stream].steps[place];
-        let (stream_id, offered) = (request.stream, request.outcome.offered);
+    #[inline(always)]
+    pub fn start_step(&mut self, place: usize) {
+        let (request, step, now) = (&mut *self.request, &self.stream.stream.steps[place], self.now);
+        let offered = request.outcome.offered;
         request.outcome.is_abandoned |= request.transaction.will_abandon && step.action.writes();
         if request.failed_at < now || request.outcome.is_abandoned {
-            return self.deactivate(id, now);
+            request.active -= 1;
+            return;
         }
-        let arrival = Arrival { time: now, trace_row: request.trace_row };
         let is_needed = step.unless_found.is_none_or(|other| !request.steps[other].has_found);
-        if !is_needed || !self.choose_rows(id, place, step, arrival) {
-            return self.end_step(id, place, now, now);
+        if !is_needed || !self.choose_rows(place, step) {
+            return self.end_step(place, now);
         }
-        self.requests[id].has_acted = true;
-        let stream = &mut self.streams[stream_id];
+        self.request.has_acted = true;
+        let (arrival, stream) = (self.arrival(), &mut *self.stream);
         let quota = if stream.stream.counted_step == Some(place) { stream.quota } else { u64::MAX };
         if let Action::Wait(time) = step.action {
-            stream.callers[place].tally(offered, &self.world).runs += 1;
-            return self.end_step(id, place, now + time, now);
+            stream.callers[place].tally(offered, self.world).runs += 1;
+            return self.end_step(place, now + time);
         }
-        let call = &mut self.calls[self.spare_call];
-        (call.stream, call.step, call.request, call.offered) = (stream_id as u32, place as u32, Some(id), offered);
-        stream.callers[place].prepare(call, arrival, quota, &mut self.world);
-        let standing = self.attempt_past_gate(self.spare_call, (stream_id, place), now);
-        match standing {
-            Standing::Ended(ref ending) => self.end_step_call(id, self.spare_call, ending, now),
-            Standing::WaitsUntil(time) => self.park(self.spare_call, time),
+        let call = self.waiting.spare();
+        (call.step, call.request, call.offered) = (place as u32, Some(self.id), offered);
+        stream.callers[place].prepare(call, arrival, quota, self.world);
+        let id = self.waiting.spare_call;
+        match self.attempt_past_gate(id, place) {
+            Standing::Ended(ref ending) => self.end_call(id, place, ending),
+            Standing::WaitsUntil(time) => self.waiting.park(id, time),
         }
+    }
+
+    /// Takes one of the request's calls on from wherever it stands.
+    #[inline(never)]
+    pub fn resume_call(&mut self, id: CallId) {
+        let call = &mut self.waiting.calls[id];
+        let place = call.step as usize;
+        let standing = self.stream.callers[place].wake(call, self.now, self.world);
+        match standing.unwrap_or_else(|| self.attempt_past_gate(id, place)) {
+            Standing::Ended(ref ending) => self.end_call(id, place, ending),
+            Standing::WaitsUntil(time) => self.waiting.park(id, time),
+        }
+    }
+
+    /// Sends an attempt, unless its gate holds it up.
+    #[inline(always)]
+    fn attempt_past_gate(&mut self, id: CallId, place: usize) -> Standing {
+        let step = &self.stream.stream.steps[place];
+        if let Some(gate) = &step.gate
+            && let Some(standing) = self.wait_at_gate(id, step, gate)
+        {
+            return standing;
+        }
+        self.stream.callers[place].attempt(&mut self.waiting.calls[id], self.now, self.world)
     }
 
     /// Puts the step's rows into the spare call, and says whether there is anything to do.
     #[inline(always)]
-    fn choose_rows(&mut self, id: RequestId, place: usize, step: &Step, arrival: Arrival) -> bool {
-        let (request, rows) = (&self.requests[id], &mut self.calls[self.spare_call].rows);
-        let (stream, population) = (&mut self.streams[request.stream], &mut self.world.storage.population);
+    fn choose_rows(&mut self, place: usize, step: &Step) -> bool {
+        let (arrival, request, rows) = (self.arrival(), &*self.request, &mut self.waiting.spare().rows);
+        let (stream, population) = (&mut *self.stream, &mut self.world.storage.population);
+        // These have been counted and checked already.
+        if let (RowsFrom::Shared, None) = (&step.rows, &step.cohort) {
+            copy_rows(&request.shared, rows);
+            return true;
+        }
         let is_counted = stream.stream.counted_step == Some(place) && request.transaction.restarts == 0;
         let quota = if is_counted { stream.quota } else { u64::MAX };
         rows.clear();
@@ -162,19 +276,19 @@ impl Engine<'_> {
             rows.truncate(quota.min(rows.len() as u64) as usize);
             stream.spend(rows.len() as u64);
         }
+        let count = rows.len();
         if let Action::Point(point) = &step.action
-            && let Err(exceeded) = limits::PARTS_OF_A_CALL.check((rows.len() * point.parts_per_row()) as u64)
+            && let Err(exceeded) = limits::PARTS_OF_A_CALL.check((count * point.parts_per_row()) as u64)
         {
-            self.abort(exceeded);
+            self.waiting.abort(exceeded);
             return false;
         }
-        !rows.is_empty()
+        count > 0
     }
 
     #[inline(always)]
-    pub(super) fn end_step_call(&mut self, id: RequestId, call_id: CallId, ending: &Ending, now: Time) {
-        let (request, call) = (&mut self.requests[id], &self.calls[call_id]);
-        let (stream, place) = (&mut self.streams[request.stream], call.step as usize);
+    fn end_call(&mut self, id: CallId, place: usize, ending: &Ending) {
+        let (request, stream, call) = (&mut *self.request, &mut *self.stream, &self.waiting.calls[id]);
         let step = &stream.stream.steps[place];
         if call.blame.cause.is_some() {
             request.blame.weigh(call.blame);
@@ -186,12 +300,14 @@ impl Engine<'_> {
                 (request.outcome.failure, request.failed_at) = (ending.failure, ending.at);
             }
             request.outcome.ended = request.outcome.ended.max(ending.at);
-            self.drop_call(call_id);
-            return self.deactivate(id, now);
+            request.active -= 1;
+            return self.waiting.drop_call(id);
         }
         let state = &mut request.steps[place];
         state.has_found |= ending.counts.rows > 0;
-        if let (true, Some(table)) = (step.hands_on_rows, step.action.table()) {
+        if step.hands_on_rows
+            && let Some(table) = step.action.table()
+        {
             let presence = self.world.storage.population.presence(table);
             let is_found = |row: &&_| ending.counts.missing == 0 || presence.contains(**row);
             state.found.extend(call.rows.iter().filter(is_found).copied());
@@ -199,78 +315,62 @@ impl Engine<'_> {
         if stream.stream.counted_step == Some(place) && matches!(step.action, Action::Scan(_)) {
             stream.spend(ending.counts.rows);
         }
-        if stream.stream.transaction.is_some() && step.action.writes() {
-            request.transaction.writes.push((call_id, *ending));
-            self.keep_call(call_id);
+        if stream.stream.transaction.is_some() && step.action.writes() && !request.ends_with(place, step, ending.at) {
+            request.transaction.writes.push((id, *ending));
+            self.waiting.keep_call(id);
         } else {
-            self.commit_call(call_id, ending);
+            self.commit_call(id, ending);
         }
-        self.end_step(id, place, ending.at, now);
+        self.end_step(place, ending.at);
     }
 
     #[inline(always)]
-    pub(super) fn commit_call(&mut self, id: CallId, ending: &Ending) {
+    pub fn commit_call(&mut self, id: CallId, ending: &Ending) {
         if let Some((indexed_at, _)) = ending.indexed {
-            self.publish_commit(id, indexed_at);
+            self.lend().publish_commit(id, indexed_at);
         }
-        let call = &self.calls[id];
-        let stream = &mut self.streams[call.stream as usize];
-        stream.callers[call.step as usize].commit(call, ending, &mut self.world);
-        stream.record_index_lag(call.offered, ending, &mut self.world);
-        self.drop_call(id);
+        let call = &self.waiting.calls[id];
+        self.stream.callers[call.step as usize].commit(call, ending, self.world);
+        self.stream.record_index_lag(call.offered, ending, self.world);
+        self.waiting.drop_call(id);
     }
 
     /// One run of a step ends at `at`, which is known now but may lie ahead.
     #[inline(always)]
-    fn end_step(&mut self, id: RequestId, place: usize, at: Time, now: Time) {
-        let request = &mut self.requests[id];
-        let step = &self.plan.streams[request.stream].steps[place];
+    fn end_step(&mut self, place: usize, at: Time) {
+        let (request, agenda) = (&mut *self.request, &mut self.waiting.agenda);
         request.outcome.ended = request.outcome.ended.max(at);
         request.steps[place].runs_left -= 1;
         if request.steps[place].runs_left > 0 {
-            return self.agenda.schedule(at, Event::StartStep { request: id, step: place as u32 });
+            return agenda.schedule(at, Event::StartStep { request: self.id, step: place as u32 });
         }
-        for &follower in &step.followers {
+        for &follower in &self.stream.stream.steps[place].followers {
             let state = &mut request.steps[follower];
             state.awaited -= 1;
             state.ready_at = state.ready_at.max(at);
             if state.awaited == 0 {
                 request.active += 1;
-                self.agenda.schedule(state.ready_at, Event::StartStep { request: id, step: follower as u32 });
+                agenda.schedule(state.ready_at, Event::StartStep { request: self.id, step: follower as u32 });
             }
         }
-        self.deactivate(id, now);
-    }
-
-    #[inline(always)]
-    fn deactivate(&mut self, id: RequestId, now: Time) {
-        let request = &mut self.requests[id];
         request.active -= 1;
-        if request.active == 0 {
-            self.end_steps(id, now);
-        }
     }
 
-    fn end_steps(&mut self, id: RequestId, now: Time) {
-        let request = &mut self.requests[id];
-        request.outcome.ended = request.outcome.ended.max(now);
-        if self.plan.streams[request.stream].transaction.is_some() {
-            self.end_transaction(id);
-        } else {
-            self.end_request(id);
-            self.requests.free(id);
+    /// Says whether the request is over, and is not a transaction that will begin again.
+    #[inline(always)]
+    fn end_steps(&mut self) -> bool {
+        self.request.outcome.ended = self.request.outcome.ended.max(self.now);
+        if self.stream.stream.transaction.is_some() && self.end_transaction().is_continue() {
+            return false;
         }
-    }
-
-    /// A request whose steps were all skipped was never sent, and is not counted.
-    pub(super) fn end_request(&mut self, id: RequestId) {
-        let Request { stream, outcome, ref blame, has_acted, .. } = self.requests[id];
-        let stream = &mut self.streams[stream];
-        stream.recorder.release(outcome.offered);
+        let Request { outcome, ref blame, has_acted, .. } = *self.request;
+        self.stream.recorder.release(outcome.offered);
+        // A request whose steps were all skipped was never sent, and is not counted.
         if has_acted || outcome.is_abandoned {
-            stream.end_request(outcome, blame, &mut self.world, &mut self.agenda);
+            self.stream.end_request(outcome, blame, self.world, &mut self.waiting.agenda);
         } else {
-            stream.free_worker(outcome, &mut self.agenda);
+            self.stream.free_worker(outcome, &mut self.waiting.agenda);
         }
+        true
     }
 }

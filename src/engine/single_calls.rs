@@ -1,18 +1,15 @@
-//! Starts calls, parks those that must wait, and hands on those that end.
+//! Requests that are one call and nothing more.
 
-use super::call::{CallId, Ending, Phase, Standing};
-use super::event::Event;
+use super::call::{CallId, Ending, Standing};
 use super::main_loop::Engine;
-use crate::plan::limits;
 use crate::recording::Outcome;
 use crate::units::Time;
 use crate::workload::{Action, Arrival};
 
 impl Engine<'_> {
-    /// Offers a request that is one call and nothing more.
     #[inline(never)]
     pub(super) fn offer_one_call(&mut self, id: usize, arrival: Arrival) {
-        let (stream, call) = (&mut self.streams[id], &mut self.calls[self.spare_call]);
+        let (stream, call) = (&mut self.streams[id], self.waiting.spare());
         let step =
             if stream.callers.len() == 1 { 0 } else { stream.stream.traced_step(arrival.trace_row).unwrap_or(0) };
         let caller = &mut stream.callers[step];
@@ -39,19 +36,19 @@ impl Engine<'_> {
     #[inline(always)]
     pub(super) fn follow_one_call(&mut self, id: usize, step: usize, standing: Standing) {
         match standing {
-            Standing::Ended(ending) => self.end_one_call(id, step, self.spare_call, ending),
+            Standing::Ended(ending) => self.end_one_call(id, step, self.waiting.spare_call, ending),
             Standing::WaitsUntil(time) => {
-                let call = &mut self.calls[self.spare_call];
+                let call = self.waiting.spare();
                 (call.stream, call.step, call.request) = (id as u32, step as u32, None);
                 self.streams[id].recorder.hold(call.offered);
-                self.park(self.spare_call, time);
+                self.waiting.park(self.waiting.spare_call, time);
             }
         }
     }
 
     #[inline(always)]
     fn end_one_call(&mut self, id: usize, step: usize, call: CallId, ending: Ending) {
-        let (stream, call) = (&mut self.streams[id], &self.calls[call]);
+        let (stream, call) = (&mut self.streams[id], &self.waiting.calls[call]);
         if ending.failure.is_none() {
             let caller = &mut stream.callers[step];
             caller.commit(call, &ending, &mut self.world);
@@ -68,71 +65,24 @@ impl Engine<'_> {
             tombstones: ending.counts.tombstones,
             is_abandoned: false,
         };
-        stream.end_request(outcome, &call.blame, &mut self.world, &mut self.agenda);
+        stream.end_request(outcome, &call.blame, &mut self.world, &mut self.waiting.agenda);
     }
 
     /// Takes a call on from wherever it stands.
     pub(super) fn resume_call(&mut self, id: CallId, now: Time) {
-        let call = &mut self.calls[id];
+        let call = &mut self.waiting.calls[id];
+        if let Some(request) = call.request {
+            return self.carry_on(request, now, |running| running.resume_call(id));
+        }
         let (stream, step) = (call.stream as usize, call.step as usize);
         let caller = &mut self.streams[stream].callers[step];
-        if call.phase == Phase::Start && call.failed_attempts > 0 {
-            caller.begin_retry(call, now);
-        }
-        let standing = match call.phase {
-            Phase::Staged => caller.resume(call, now, &mut self.world),
-            _ => self.attempt_past_gate(id, (stream, step), now),
-        };
-        let ending = match standing {
-            Standing::WaitsUntil(time) => return self.park(id, time),
-            Standing::Ended(ending) => ending,
-        };
-        let call = &mut self.calls[id];
-        (call.ticket, call.wakes_at) = (call.ticket.wrapping_add(1), Time::NEVER);
-        match call.request {
-            Some(request) => self.end_step_call(request, id, &ending, now),
-            None => {
+        match caller.wake(call, now, &mut self.world).unwrap_or_else(|| caller.attempt(call, now, &mut self.world)) {
+            Standing::WaitsUntil(time) => self.waiting.park(id, time),
+            Standing::Ended(ending) => {
                 self.streams[stream].recorder.release(call.offered);
                 self.end_one_call(stream, step, id, ending);
-                self.drop_call(id);
+                self.waiting.drop_call(id);
             }
-        }
-    }
-
-    /// Sends an attempt, unless its gate holds it up.
-    #[inline(always)]
-    pub(super) fn attempt_past_gate(&mut self, id: CallId, (stream, step): (usize, usize), now: Time) -> Standing {
-        let step_of_plan = self.streams[stream].callers[step].step;
-        match step_of_plan.gate.as_ref().and_then(|gate| self.wait_at_gate(id, gate, step_of_plan.client.deadline, now))
-        {
-            Some(standing) => standing,
-            None => self.streams[stream].callers[step].attempt(&mut self.calls[id], now, &mut self.world),
-        }
-    }
-
-    /// Makes the call wait until `time`, or until something wakes it earlier.
-    #[inline(never)]
-    pub(super) fn park(&mut self, id: CallId, time: Time) {
-        self.keep_call(id);
-        let call = &mut self.calls[id];
-        call.ticket = call.ticket.wrapping_add(1);
-        call.wakes_at = time;
-        self.agenda.schedule(time, Event::Resume { call: id });
-    }
-
-    /// Keeps the call's slot from being used for the next.
-    pub(super) fn keep_call(&mut self, id: CallId) {
-        if id == self.spare_call {
-            self.spare_call = self.calls.claim();
-            if let Err(exceeded) = limits::WAITING_CALLS.check(self.calls.peak()) {
-                self.abort(exceeded);
-            }
-        }
-    }
-
-    pub(super) fn drop_call(&mut self, id: CallId) {
-        if id != self.spare_call {
-            self.calls.free(id);
         }
     }
 }

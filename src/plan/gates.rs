@@ -41,10 +41,10 @@ pub fn add(streams: &mut [Stream], schema: &Schema, constants: &Cluster) -> Chec
             let gate = Gate {
                 namespace,
                 parent: table.parent.map(|parent| (parent, Recipe::new(&table.fields, [parent]))),
-                locking: stream
-                    .transaction
-                    .map(|_| Locking::Hold)
-                    .or((can_collide && locked.contains(&namespace)).then_some(Locking::Pass)),
+                locking: match stream.transaction {
+                    Some(_) => (!is_locked_already(stream, step)).then_some(Locking::Hold),
+                    None => (can_collide && locked.contains(&namespace)).then_some(Locking::Pass),
+                },
                 is_paced: can_collide && is_limited,
                 awaits_commits: awaits_commits(step),
                 is_awaited: step.action.writes() && awaited.contains(&namespace),
@@ -62,6 +62,17 @@ pub fn add(streams: &mut [Stream], schema: &Schema, constants: &Cluster) -> Chec
         }
     }
     Ok(())
+}
+
+/// Whether a step of a transaction follows one that has surely locked the same rows.
+fn is_locked_already(stream: &Stream, step: &Step) -> bool {
+    let shared_table = |step: &Step| match (&step.action, &step.rows) {
+        (Action::Point(point), RowsFrom::Shared) => Some(point.table),
+        _ => None,
+    };
+    let always_runs = |before: &&Step| before.cohort.is_none() && before.unless_found.is_none();
+    let mut before = step.after.iter().map(|&place| &stream.steps[place]).filter(always_runs);
+    shared_table(step).is_some_and(|table| before.any(|before| shared_table(before) == Some(table)))
 }
 
 /// The set of groups that the step's rows are in. A scan has one only if it is an ancestor query.

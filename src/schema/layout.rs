@@ -124,9 +124,11 @@ impl Layout {
 
     #[inline(always)]
     fn pack_leading(&self, fields: usize, values: &[u64]) -> Key {
-        let positions =
-            self.places[..fields].iter().map(|place| place.position(place.segment.code(values[place.segment.field])));
-        Key(positions.fold(0, |key, position| key | position))
+        let mut key = 0;
+        for place in &self.places[..fields] {
+            key |= place.position(place.segment.code(values[place.segment.field]));
+        }
+        Key(key)
     }
 
     /// The keys whose first `fixed` fields are as in `values`, and whose next lies between `min` and `max`.

@@ -67,6 +67,33 @@ fn transactions_on_one_row_take_turns() {
 }
 
 #[test]
+fn a_transaction_that_fails_commits_none_of_its_writes() {
+    for order in ["", ", after = ['add']"] {
+        let run = run(&format!(
+            "{TABLE}\nrows = 9\npresplit = ['2']\n[stream.s]\ntable = 'T'\nrate = 5\ntransaction = {{}}
+            client = {{ deadline = '15ms', attempts = 1 }}
+            step.add = {{ op = 'insert', batch = 1 }}\nstep.doomed = {{ op = 'scan'{order} }}"
+        ));
+        let counts = run.recording.streams[0].total.counts;
+        assert_eq!((counts.ok(), run.recording.keyspaces[0].rows), (0, 9));
+        assert_eq!(run.recording.streams[0].steps[0].runs, counts.offered);
+    }
+}
+
+#[test]
+fn a_lock_that_was_never_given_back_outlasts_thousands_of_others() {
+    let run = run(&format!(
+        "group.lock_timeout = '10s'\n{TABLE}\nrows = 1\n[table.Busy]\nkey = '{{id}}'\nrows = 1_000_000
+        fields.id.type = 'sequence'
+        [stream.forgetful]\ntable = 'T'\nworkers = 1\ntransaction = {{ fail = '100%', rollback = '0%' }}
+        client.deadline = '1m'\n{READ_AND_WRITE}
+        [stream.busy]\ntable = 'Busy'\nrate = 1000\ntransaction = {{}}\n{READ_AND_WRITE}"
+    ));
+    // Each keeps the row for ten seconds after its read, and the last is offered just after the tenth has had it.
+    assert_eq!(run.recording.streams[0].total.counts.abandoned, 11);
+}
+
+#[test]
 fn the_wait_for_a_lock_is_that_of_an_m_d_1_queue() {
     let run =
         run(&format!("{TABLE}\nrows = 1\n[stream.s]\ntable = 'T'\nrate = 25\ntransaction = {{}}\n{READ_AND_WRITE}"));
