@@ -27,7 +27,7 @@ pub struct Engine<'p> {
     pub end: Time,
     /// The count of visits at which the limits are next checked.
     pub next_audit: u64,
-    pub wave: Wave,
+    pub wave: Wave<'p>,
     /// Of the streams in the wave, only the one with its next call is entered.
     arrivals: Tournament,
     next_incident: Time,
@@ -42,9 +42,9 @@ impl<'p> Engine<'p> {
         let (wave, mut waiting) = (Wave::new(&streams), Waiting::new(plan));
         (0..streams.len() as u32).for_each(|stream| waiting.agenda.schedule(Time::ZERO, Event::Staff { stream }));
         let mut arrivals = Tournament::new(streams.len());
-        let others = (0..streams.len()).filter(|&id| streams[id].stream.lookahead == Time::ZERO);
-        for id in others.chain(wave.next_stream(&streams)) {
-            arrivals.enter(id, streams[id].arrivals.peek().time);
+        let others = streams.iter().enumerate().filter(|(_, state)| !state.stream.looks_ahead());
+        for (time, id) in others.map(|(id, state)| (state.arrivals.peek().time, id)).chain(wave.next_call(&streams)) {
+            arrivals.enter(id, time);
         }
         Self {
             plan,
@@ -89,24 +89,26 @@ impl<'p> Engine<'p> {
     #[inline(never)]
     fn offer_arrivals(&mut self, control: Time) {
         loop {
-            let (time, mut id) = self.arrivals.winner();
+            let (time, id) = self.arrivals.winner();
             let horizon = control.min(self.waiting.agenda.horizon());
             if time >= horizon || self.world.visits >= self.next_audit {
                 return;
             }
             let stream = &mut self.streams[id];
-            match stream.arrivals.peek() {
-                // A stream that has run out is still entered with the arrival that it had next.
-                arrival if arrival.time != time => {}
-                _ if stream.stream.lookahead > Time::ZERO => {
-                    self.arrivals.enter(id, Time::NEVER);
+            if stream.stream.looks_ahead() {
+                self.arrivals.enter(id, Time::NEVER);
+                if time < self.end {
                     self.offer_wave((time, id), horizon.min(self.arrivals.winner().0), control);
-                    id = self.wave.next_stream(&self.streams).unwrap_or(id);
                 }
-                arrival => {
-                    stream.arrivals.skip(1);
-                    self.offer(id, arrival);
-                }
+                let (time, id) = self.wave.next_call(&self.streams).unwrap_or((Time::NEVER, id));
+                self.arrivals.enter(id, time);
+                continue;
+            }
+            // A stream that has run out is still entered with the arrival that it had next.
+            let arrival = stream.arrivals.peek();
+            if arrival.time == time {
+                stream.arrivals.skip(1);
+                self.offer(id, arrival);
             }
             self.arrivals.enter(id, self.streams[id].arrivals.peek().time);
         }

@@ -23,6 +23,11 @@ pub struct Routing {
     has_row: Vec<bool>,
     /// Whether every row exists and has all its parts.
     is_complete: bool,
+}
+
+/// Room for the columns of whichever calls are being routed. All share it, so that it stays in the cache.
+#[derive(Debug, Default)]
+pub struct Columns {
     values: Vec<u64>,
     new_values: Vec<u64>,
     keys: Vec<Key>,
@@ -84,9 +89,10 @@ impl Routing {
         let (rows, parts_per_row) = (calls.rows, calls.parts_per_row);
         grow(&mut self.parts, rows.len() * parts_per_row);
         grow(&mut self.has_row, rows.len());
-        grow(&mut self.values, rows.len() * point.values_per_row);
-        grow(&mut self.keys, rows.len());
-        grow(&mut self.tablets, rows.len());
+        grow(&mut world.columns.values, rows.len() * point.values_per_row);
+        grow(&mut world.columns.keys, rows.len());
+        grow(&mut world.columns.tablets, rows.len());
+        let first_visit = world.reserve_visits(rows.len());
         let population = &world.storage.population;
         let has_row = &mut self.has_row[..rows.len()];
         self.is_complete = match point.op {
@@ -96,14 +102,14 @@ impl Routing {
             }
             _ => population.presence(point.table).contains_each(rows, has_row),
         };
-        population.load_each(point.table, rows, &point.recipe, &mut self.values, point.values_per_row);
-        point.layout.pack_each(&self.values, point.values_per_row, &mut self.keys[..rows.len()]);
+        population.load_each(point.table, rows, &point.recipe, &mut world.columns.values, point.values_per_row);
+        point.layout.pack_each(&world.columns.values, point.values_per_row, &mut world.columns.keys[..rows.len()]);
         let own = Column {
             keyspace: point.keyspace,
             place: 0,
             parts_per_row,
             cost: point.cost,
-            first_visit: world.reserve_visits(rows.len()),
+            first_visit,
         };
         self.route_column(own, calls, world);
         if parts_per_row > 1 {
@@ -115,15 +121,15 @@ impl Routing {
     fn route_indexes(&mut self, point: &Point, column: Column, calls: Calls, world: &mut World) {
         let (count, stride) = (calls.rows.len(), point.values_per_row);
         if let PointOp::Update(edit) = &point.op {
-            grow(&mut self.new_keys, count);
-            self.find_new_values(edit, calls, stride);
+            grow(&mut world.columns.new_keys, count);
+            world.columns.find_new_values(edit, calls, stride);
         }
         for (index, &keyspace) in point.indexes.iter().enumerate() {
             let column = Column { keyspace, place: 1 + index * point.parts_per_index(), ..column };
             let layout = &world.storage.population.schema().keyspace(keyspace).layout;
-            layout.pack_each(&self.values, stride, &mut self.keys[..count]);
+            layout.pack_each(&world.columns.values, stride, &mut world.columns.keys[..count]);
             if point.parts_per_index() == 2 {
-                layout.pack_each(&self.new_values, stride, &mut self.new_keys[..count]);
+                layout.pack_each(&world.columns.new_values, stride, &mut world.columns.new_keys[..count]);
                 self.route_changes(column, calls, world);
             } else {
                 self.route_column(column, calls, world);
@@ -136,30 +142,13 @@ impl Routing {
         }
     }
 
-    fn find_new_values(&mut self, edit: &Edit, calls: Calls, stride: usize) {
-        let values_of = |place: usize| place * stride..(place + 1) * stride;
-        self.values[..calls.rows.len() * stride].clone_into(&mut self.new_values);
-        self.edited.clear();
-        for (place, &row) in calls.rows.iter().enumerate() {
-            let old = &mut self.values[values_of(place)];
-            // A hot row comes up again before the calls that were routed with it have been applied.
-            if calls.rows.len() > calls.rows_each
-                && let Some(earlier) = self.edited.insert(row, place)
-            {
-                old.copy_from_slice(&self.new_values[values_of(earlier)]);
-                self.new_values[values_of(place)].copy_from_slice(old);
-            }
-            edit.apply((calls.revision)(place), old, &mut self.new_values[values_of(place)]);
-        }
-    }
-
     /// Routes one part for each row. A row that does not exist has none in an index.
     #[inline(always)]
     fn route_column(&mut self, column: Column, calls: Calls, world: &mut World) {
         let count = calls.rows.len();
-        let (keys, has_row, parts) = (&self.keys[..count], &self.has_row[..count], &mut self.parts[column.place..]);
-        world.cluster.locate_each(column.keyspace, keys, &mut self.tablets[..count]);
-        let keys = keys.iter().copied().zip(self.tablets.iter().copied());
+        let (keys, has_row, parts) = (&world.columns.keys[..count], &self.has_row[..count], &mut self.parts[column.place..]);
+        world.cluster.locate_each(column.keyspace, keys, &mut world.columns.tablets[..count]);
+        let keys = keys.iter().copied().zip(world.columns.tablets.iter().copied());
         // The same code twice, of which the compiler makes much less for the usual case.
         if calls.rows_each == 1 && !calls.is_retry && self.is_complete {
             let router = world.cluster.router(column.keyspace, calls.now, false);
@@ -173,9 +162,9 @@ impl Routing {
     /// Routes the old and the new entry of each row whose entry changes.
     fn route_changes(&mut self, column: Column, calls: Calls, world: &mut World) {
         let count = calls.rows.len();
-        let (old, new, has_row) = (&self.keys[..count], &self.new_keys[..count], &self.has_row[..count]);
-        grow(&mut self.tablets, 2 * count);
-        let (old_tablets, new_tablets) = self.tablets[..2 * count].split_at_mut(count);
+        let (old, new, has_row) = (&world.columns.keys[..count], &world.columns.new_keys[..count], &self.has_row[..count]);
+        grow(&mut world.columns.tablets, 2 * count);
+        let (old_tablets, new_tablets) = world.columns.tablets[..2 * count].split_at_mut(count);
         world.cluster.locate_each(column.keyspace, old, old_tablets);
         world.cluster.locate_each(column.keyspace, new, new_tablets);
         let mut router = world.cluster.router(column.keyspace, calls.now, calls.is_retry);
@@ -204,6 +193,25 @@ impl Routing {
             found = self.has_row[rows].iter().filter(|&&has_row| has_row).count() as u64;
         }
         RowCounts { rows: found, missing: asked - found, index_rows: parts - asked, ..RowCounts::default() }
+    }
+}
+
+impl Columns {
+    fn find_new_values(&mut self, edit: &Edit, calls: Calls, stride: usize) {
+        let values_of = |place: usize| place * stride..(place + 1) * stride;
+        self.values[..calls.rows.len() * stride].clone_into(&mut self.new_values);
+        self.edited.clear();
+        for (place, &row) in calls.rows.iter().enumerate() {
+            let old = &mut self.values[values_of(place)];
+            // A hot row comes up again before the calls that were routed with it have been applied.
+            if calls.rows.len() > calls.rows_each
+                && let Some(earlier) = self.edited.insert(row, place)
+            {
+                old.copy_from_slice(&self.new_values[values_of(earlier)]);
+                self.new_values[values_of(place)].copy_from_slice(old);
+            }
+            edit.apply((calls.revision)(place), old, &mut self.new_values[values_of(place)]);
+        }
     }
 }
 

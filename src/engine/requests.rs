@@ -178,7 +178,7 @@ impl<'p> Running<'_, 'p> {
             }
         }
         (request.outcome.ended, request.outcome.failure, request.failed_at) = (self.now, None, Time::NEVER);
-        let traced = stream.traced_step(request.trace_row);
+        let traced = self.stream.steps_of_rows.map(|steps| steps.of(request.trace_row));
         // One more than the steps, so that none takes itself for the last while others have yet to start.
         request.active = 1;
         for (place, step) in stream.steps.iter().enumerate() {

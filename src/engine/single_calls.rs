@@ -10,8 +10,7 @@ impl Engine<'_> {
     #[inline(never)]
     pub(super) fn offer_one_call(&mut self, id: usize, arrival: Arrival) {
         let (stream, call) = (&mut self.streams[id], self.waiting.spare());
-        let step =
-            if stream.callers.len() == 1 { 0 } else { stream.stream.traced_step(arrival.trace_row).unwrap_or(0) };
+        let step = stream.steps_of_rows.map_or(0, |steps| steps.of(arrival.trace_row));
         let caller = &mut stream.callers[step];
         match &mut caller.selector {
             Some(selector) => {

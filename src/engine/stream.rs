@@ -1,7 +1,6 @@
 use std::ops::Sub;
 
 use super::agenda::Agenda;
-use super::burst::Burst;
 use super::call::{Blame, Ending};
 use super::caller::Caller;
 use super::event::Event;
@@ -10,7 +9,7 @@ use crate::plan::Plan;
 use crate::random::Rng;
 use crate::recording::{Delay, Outcome, Recorder};
 use crate::units::Time;
-use crate::workload::{Action, Arrivals, Load, Retrier, Selector, Step, Stream};
+use crate::workload::{Action, Arrivals, Load, Retrier, Selector, Step, Stream, TracedSteps};
 
 /// A worker rests for this long after a turn that took no time, as when all its steps were skipped, or that failed
 /// [at once](AT_ONCE). Otherwise it would spin while the clock all but stood still.
@@ -25,7 +24,7 @@ pub struct StreamState<'p> {
     pub recorder: Recorder<'p>,
     pub callers: Vec<Caller<'p>>,
     pub is_one_call: bool,
-    pub burst: Burst,
+    pub steps_of_rows: Option<TracedSteps<'p>>,
     pub shared: Option<Selector<'p>>,
     /// The rows that it may still ask for.
     pub quota: u64,
@@ -59,7 +58,7 @@ impl<'p> StreamState<'p> {
             recorder,
             callers: stream.steps.iter().map(|step| Caller::new(step, suspect_after, plan, world)).collect(),
             is_one_call: stream.is_one_call(),
-            burst: Burst::default(),
+            steps_of_rows: stream.traced_steps(),
             shared: stream.shared.as_ref().map(|selection| Selector::new(selection, &world.storage.population)),
             quota: stream.total_rows.unwrap_or(u64::MAX),
             is_tracked: stream.has_an_end() || matches!(stream.load, Load::Workers(_)),

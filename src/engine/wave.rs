@@ -1,72 +1,202 @@
 //! Open loops of single calls, a wave at a time.
 //!
-//! Only the queues care about the order of calls from different streams. So where
-//! [the plan allows](crate::workload::Stream::lookahead), each stream chooses and routes a
-//! [burst](super::burst) of calls for the same stretch of time. These are then merged, and
-//! dispatched one by one in their turn.
+//! Only the queues care about the order of calls. So where [the plan allows](crate::workload::Stream::lookahead),
+//! each stream chooses and routes a [burst](super::burst) of calls for the same stretch of time, and a trace that
+//! names operations one for each of them. These are then merged, and dispatched one by one in their turn.
 
+use std::ops::Range;
+
+use super::burst::Burst;
 use super::dispatch::Slowest;
 use super::main_loop::Engine;
 use super::spread_sort::sort_spread;
 use super::stream::StreamState;
+use super::world::World;
 use crate::units::Time;
+use crate::workload::Arrival;
 
-/// Enough for any stream's number.
-const STREAM_BITS: u32 = 16;
+/// Enough for any burst's number.
+const BURST_BITS: u32 = 16;
 /// A time within a wave must fit in the other bits.
-const LONGEST: Time = Time(u64::MAX >> STREAM_BITS);
+const LONGEST: Time = Time(u64::MAX >> BURST_BITS);
+/// The parts of a wave that stay in the cache.
+const CACHED_PARTS: usize = 4096;
+/// Fewer calls than the first number are not worth routing together, and more than the second gain nothing.
+const CALLS: (usize, usize) = (128, 255);
+/// The most parts for a stream and for a wave, unless a call alone has more.
+const MOST_PARTS: (usize, usize) = (1 << 13, 1 << 19);
 
-#[derive(Debug)]
-pub struct Wave {
-    /// The streams that look ahead.
-    members: Vec<usize>,
+#[derive(Debug, Default)]
+pub struct Wave<'p> {
+    members: Vec<Member>,
+    /// For each of their steps.
+    bursts: Vec<Burst<'p>>,
     length: Time,
     start: Time,
     /// The calls that have not been dispatched.
     calls_left: usize,
-    /// The stream that has all the calls, if one has.
-    only_stream: Option<usize>,
-    /// Otherwise each call's time from the start and its stream, in order.
+    /// The burst that has all the calls, if one has.
+    only_burst: Option<usize>,
+    /// Otherwise each call's time from the start and its burst, in order.
     merged: Vec<u64>,
     spare: Vec<u64>,
-    /// The streams with calls that have been dispatched but not yet committed.
+    /// Room for the arrivals of each step of one stream.
+    dealt: Vec<Vec<Arrival>>,
+    /// The bursts with calls that have been dispatched but not yet committed.
     uncommitted: Vec<usize>,
 }
 
-impl Wave {
-    pub fn new(streams: &[StreamState]) -> Self {
-        let lookahead = |&id: &usize| streams[id].stream.lookahead;
-        let members: Vec<usize> = (0..streams.len()).filter(|id| lookahead(id) > Time::ZERO).collect();
-        Self {
-            length: members.iter().map(lookahead).fold(LONGEST, Time::min),
-            members,
-            start: Time::ZERO,
-            calls_left: 0,
-            only_stream: None,
-            merged: Vec::new(),
-            spare: Vec::new(),
-            uncommitted: Vec::new(),
-        }
-    }
-
-    /// The stream of the next call, in this wave or the next.
-    #[inline(always)]
-    pub fn next_stream(&self, streams: &[StreamState]) -> Option<usize> {
-        match self.calls_left {
-            0 => self.members.iter().copied().min_by_key(|&id| streams[id].arrivals.peek().time),
-            left => self.only_stream.or_else(|| Some(unpack(self.start, self.merged[self.merged.len() - left]).1)),
-        }
-    }
+/// A stream that looks ahead.
+#[derive(Debug, Clone)]
+struct Member {
+    stream: usize,
+    bursts: Range<usize>,
+    /// The most that it has in a wave.
+    calls: usize,
 }
 
 #[inline(always)]
-fn pack(since_start: Time, stream: usize) -> u64 {
-    (since_start.0 << STREAM_BITS) | stream as u64
+fn pack(since_start: Time, burst: usize) -> u64 {
+    (since_start.0 << BURST_BITS) | burst as u64
 }
 
 #[inline(always)]
 fn unpack(start: Time, call: u64) -> (Time, usize) {
-    (Time(start.0 + (call >> STREAM_BITS)), call as usize % (1 << STREAM_BITS))
+    (Time(start.0 + (call >> BURST_BITS)), call as usize % (1 << BURST_BITS))
+}
+
+impl<'p> Wave<'p> {
+    pub fn new(streams: &[StreamState<'p>]) -> Self {
+        let members = || streams.iter().map(|state| state.stream).enumerate().filter(|(_, stream)| stream.looks_ahead());
+        let (mut wave, count) = (Self { length: LONGEST, ..Self::default() }, members().count());
+        for (id, stream) in members() {
+            let first = wave.bursts.len();
+            wave.bursts.extend((0..stream.steps.len()).map(|step| Burst::new(id, stream, step)));
+            let parts_each = wave.bursts[first..].iter().map(|burst| burst.parts_each).fold(1, usize::max);
+            let most = MOST_PARTS.0.min(MOST_PARTS.1 / count) / parts_each;
+            let calls = (CACHED_PARTS / count / parts_each).clamp(CALLS.0, CALLS.1).min(most).max(1);
+            wave.members.push(Member { stream: id, bursts: first..wave.bursts.len(), calls });
+            wave.length = wave.length.min(stream.lookahead);
+        }
+        wave
+    }
+
+    /// The stream and the time of the next call, in this wave or the next.
+    #[inline(always)]
+    pub fn next_call(&self, streams: &[StreamState]) -> Option<(Time, usize)> {
+        if self.calls_left == 0 {
+            return self.members.iter().map(|member| (streams[member.stream].arrivals.peek().time, member.stream)).min();
+        }
+        let (time, burst) = match self.only_burst {
+            Some(only) => (self.bursts[only].times[self.bursts[only].done], only),
+            None => unpack(self.start, self.merged[self.merged.len() - self.calls_left]),
+        };
+        Some((time, self.bursts[burst].stream))
+    }
+
+    /// Routes the calls from the next, which is that of stream `first` at `start`, and none from `control` on.
+    #[inline(never)]
+    fn gather(&mut self, (start, first): (Time, usize), control: Time, streams: &mut [StreamState], world: &mut World) {
+        let mut end = control.min(start + self.length);
+        for member in &self.members {
+            let stream = &mut streams[member.stream];
+            if stream.arrivals.peek().time < end {
+                stream.arrivals.look_past(member.calls);
+                stream.recorder.advance(start);
+                end = end.min(stream.arrivals.upcoming()[member.calls].time).min(stream.recorder.frame_ends().0);
+            }
+        }
+        let takes_part = |member: &&Member| member.stream == first || streams[member.stream].arrivals.peek().time < end;
+        let mut taking_part = self.members.iter().filter(takes_part);
+        let only_member = taking_part.next().filter(|_| taking_part.next().is_none());
+        let is_in_order = only_member.is_some();
+        self.only_burst = only_member.filter(|member| member.bursts.len() == 1).map(|member| member.bursts.start);
+        self.start = start;
+        self.merged.clear();
+        for place in 0..self.members.len() {
+            let member = self.members[place].clone();
+            let stream = &mut streams[member.stream];
+            if member.stream == first || stream.arrivals.peek().time < end {
+                // A stream can have more arrivals at one instant than it may have calls in a wave.
+                let calls = stream.arrivals.upcoming().partition_point(|arrival| arrival.time < end).max(1);
+                self.route(member.bursts, calls, stream, world);
+            }
+        }
+        if !is_in_order {
+            sort_spread(&mut self.merged, pack(end - start, 0), &mut self.spare);
+        }
+    }
+
+    /// Makes `bursts` of the stream's next `calls`.
+    #[inline(always)]
+    fn route(&mut self, bursts: Range<usize>, calls: usize, stream: &mut StreamState, world: &mut World) {
+        let (arrivals, start, first) = (&stream.arrivals.upcoming()[..calls], self.start, bursts.start);
+        let entry = |arrival: &Arrival, step: usize| pack(Time(arrival.time.0 - start.0), first + step);
+        match (&mut self.bursts[bursts], &stream.steps_of_rows) {
+            ([burst], _) => {
+                burst.route(arrivals, &mut stream.callers[0], &stream.recorder, world);
+                if self.only_burst.is_none() {
+                    self.merged.extend(arrivals.iter().map(|arrival| entry(arrival, 0)));
+                }
+            }
+            (bursts, steps) => {
+                self.dealt.resize(self.dealt.len().max(bursts.len()), Vec::new());
+                self.merged.extend(arrivals.iter().map(|arrival| {
+                    let step = steps.map_or(0, |steps| steps.of(arrival.trace_row));
+                    self.dealt[step].push(*arrival);
+                    entry(arrival, step)
+                }));
+                for ((burst, caller), arrivals) in bursts.iter_mut().zip(&mut stream.callers).zip(&mut self.dealt) {
+                    burst.route(arrivals, caller, &stream.recorder, world);
+                    arrivals.clear();
+                }
+            }
+        }
+        stream.arrivals.skip(calls);
+        self.calls_left += calls;
+    }
+
+    /// Dispatches the next call, which is at `now`, and those after it that come before `until`. It stops at the
+    /// first that does not simply succeed.
+    #[inline(always)]
+    fn dispatch(
+        &mut self,
+        now: Time,
+        until: Time,
+        streams: &mut [StreamState],
+        world: &mut World,
+    ) -> Option<(usize, Slowest)> {
+        let Some(only) = self.only_burst else { return self.dispatch_merged(until, streams, world) };
+        let burst = &mut self.bursts[only];
+        let stream = &mut streams[burst.stream];
+        let exception = burst.dispatch_calls(until.max(now + Time(1)), stream, world);
+        self.calls_left -= burst.commit(stream, world);
+        exception.map(|slowest| (only, slowest))
+    }
+
+    #[inline(never)]
+    fn dispatch_merged(&mut self, until: Time, streams: &mut [StreamState], world: &mut World) -> Option<(usize, Slowest)> {
+        let (calls, bursts) = (&self.merged[self.merged.len() - self.calls_left..], &mut self.bursts[..]);
+        let (start, stop) = (self.start, pack((until - self.start).min(LONGEST), 0).max(calls[0] + 1));
+        let mut exception = None;
+        for (now, id) in calls.iter().take_while(|&&call| call < stop).map(|&call| unpack(start, call)) {
+            let burst = &mut bursts[id];
+            if !burst.has_dispatched() {
+                self.uncommitted.push(id);
+            }
+            if let Err(slowest) = burst.dispatch_call(now, &mut streams[burst.stream].callers[burst.step].service, world) {
+                exception = Some((id, slowest));
+                break;
+            }
+        }
+        // New rows were numbered in the order of their streams, and are cheapest to add in that order.
+        self.uncommitted.sort_unstable();
+        for id in self.uncommitted.drain(..) {
+            let burst = &mut bursts[id];
+            self.calls_left -= burst.commit(&mut streams[burst.stream], world);
+        }
+        exception
+    }
 }
 
 impl Engine<'_> {
@@ -75,67 +205,19 @@ impl Engine<'_> {
     #[inline(always)]
     pub(super) fn offer_wave(&mut self, (now, id): (Time, usize), until: Time, control: Time) {
         if self.wave.calls_left == 0 {
-            self.gather_wave((now, id), control);
+            self.wave.gather((now, id), control, &mut self.streams, &mut self.world);
         }
-        let exception = match self.wave.only_stream {
-            Some(id) => {
-                let (plain, exception) = self.streams[id].dispatch_calls(until.max(now + Time(1)), &mut self.world);
-                self.wave.calls_left -= plain;
-                exception.map(|slowest| (id, slowest))
-            }
-            None => self.dispatch_merged(until),
-        };
-        if let Some((id, slowest)) = exception {
-            self.wave.calls_left -= 1;
-            self.follow_exception(id, slowest);
+        if let Some((burst, slowest)) = self.wave.dispatch(now, until, &mut self.streams, &mut self.world) {
+            self.follow_exception(burst, slowest);
         }
     }
 
     #[inline(never)]
-    fn gather_wave(&mut self, (start, first): (Time, usize), control: Time) {
-        let (mut end, wave) = (control.min(start + self.wave.length), &mut self.wave);
-        for &id in &wave.members {
-            if self.streams[id].arrivals.peek().time < end {
-                end = end.min(self.streams[id].reach_of_burst(start, wave.members.len()));
-            }
-        }
-        (wave.start, wave.only_stream) = (start, Some(first));
-        for &id in &wave.members {
-            let stream = &mut self.streams[id];
-            if id == first || stream.arrivals.peek().time < end {
-                wave.calls_left += stream.route_burst(end, &mut self.world);
-                wave.only_stream.take_if(|only| *only != id);
-            }
-        }
-        wave.merged.clear();
-        for &id in wave.members.iter().filter(|_| wave.only_stream.is_none()) {
-            let times = self.streams[id].times_of_burst();
-            wave.merged.extend(times.map(|time| pack(Time(time.0 - start.0), id)));
-        }
-        sort_spread(&mut wave.merged, pack(end - start, 0), &mut wave.spare);
-    }
-
-    /// Stops at the first call that does not simply succeed.
-    #[inline(never)]
-    fn dispatch_merged(&mut self, until: Time) -> Option<(usize, Slowest)> {
-        let (wave, mut exception) = (&mut self.wave, None);
-        let (calls, streams) = (&wave.merged[wave.merged.len() - wave.calls_left..], &mut self.streams[..]);
-        let (start, stop) = (wave.start, pack((until - wave.start).min(LONGEST), 0).max(calls[0] + 1));
-        for (now, id) in calls.iter().take_while(|&&call| call < stop).map(|&call| unpack(start, call)) {
-            let stream = &mut streams[id];
-            if !stream.burst.has_dispatched() {
-                wave.uncommitted.push(id);
-            }
-            if let Err(slowest) = stream.dispatch_call(now, &mut self.world) {
-                exception = Some((id, slowest));
-                break;
-            }
-        }
-        // New rows were numbered in the order of their streams, and are cheapest to add in that order.
-        wave.uncommitted.sort_unstable();
-        for id in wave.uncommitted.drain(..) {
-            wave.calls_left -= self.streams[id].commit_dispatched(&mut self.world);
-        }
-        exception
+    fn follow_exception(&mut self, burst: usize, slowest: Slowest) {
+        let burst = &mut self.wave.bursts[burst];
+        let (id, step) = (burst.stream, burst.step);
+        let standing = burst.hand_on(slowest, self.waiting.spare(), &mut self.streams[id].callers[step], &mut self.world);
+        self.wave.calls_left -= 1;
+        self.follow_one_call(id, step, standing);
     }
 }

@@ -1,5 +1,6 @@
 use super::{Action, Client, Curve, Replay, RowsFrom, Selection, Step};
 use crate::random::Seed;
+use crate::scenario::Op;
 use crate::units::Time;
 
 /// One source of requests.
@@ -41,17 +42,35 @@ pub struct Transaction {
     pub client: Client,
 }
 
+/// The one step that each row of a trace takes, where it names operations.
+#[derive(Debug, Clone, Copy)]
+pub struct TracedSteps<'p> {
+    ops: &'p [Op],
+    /// By operation.
+    steps: [u8; Op::Wait as usize + 1],
+}
+
+impl TracedSteps<'_> {
+    #[inline(always)]
+    pub fn of(&self, trace_row: usize) -> usize {
+        self.steps[self.ops[trace_row] as usize].into()
+    }
+}
+
 impl Stream {
-    /// The one step that this row of a trace takes, if the trace names operations.
-    #[inline]
-    pub fn traced_step(&self, trace_row: usize) -> Option<usize> {
+    pub fn traced_steps(&self) -> Option<TracedSteps<'_>> {
         let Load::Trace(replay) = &self.load else { return None };
-        let op = replay.trace.ops.as_ref()?[trace_row];
-        self.steps.iter().position(|step| step.action.op() == op)
+        let step_of = |op| self.steps.iter().position(|step| step.action.op() as usize == op).unwrap_or(0) as u8;
+        Some(TracedSteps { ops: replay.trace.ops.as_ref()?, steps: std::array::from_fn(step_of) })
+    }
+
+    #[inline(always)]
+    pub fn looks_ahead(&self) -> bool {
+        self.lookahead > Time::ZERO
     }
 
     pub fn names_operations(&self) -> bool {
-        matches!(&self.load, Load::Trace(replay) if replay.trace.ops.is_some())
+        self.traced_steps().is_some()
     }
 
     /// Whether each request is one call and nothing more, so that it needs no state of its own.
