@@ -1,7 +1,11 @@
+use prefetch_index::prefetch_index;
+
 use crate::units::{Key, TabletId};
 
 /// With this many slots for each tablet, few evenly spread keys meet two boundaries in one slot.
 const SLOTS_PER_TABLET: usize = 8;
+/// More slots than this would cost more in misses of the cache than they save, as long as each tablet has two.
+const CACHED_SLOTS: usize = 1 << 16;
 
 /// Finds the tablet that holds a key.
 ///
@@ -24,7 +28,7 @@ impl Directory {
     pub fn new(entries: Vec<(Key, TabletId)>) -> Self {
         let origin = top(entries[0].0);
         let width = top(entries[entries.len().saturating_sub(2)].0) - origin;
-        let wanted = (entries.len() * SLOTS_PER_TABLET).next_power_of_two();
+        let wanted = (entries.len() * SLOTS_PER_TABLET).min(CACHED_SLOTS).max(entries.len() * 2).next_power_of_two();
         let shift = (u64::BITS - width.leading_zeros()).saturating_sub(wanted.ilog2());
         let tops = entries.iter().map(|&(last, tablet)| (top(last), tablet)).collect();
         let mut directory = Self { entries, tops, slots: Vec::new(), origin, shift };
@@ -43,10 +47,21 @@ impl Directory {
         top(key).saturating_sub(self.origin) >> self.shift
     }
 
+    /// The key's slot, and the place of the first tablet that could hold it.
+    #[inline(always)]
+    fn first_place(&self, key: Key) -> (usize, usize) {
+        let slot = (self.slot(key) as usize).min(self.slots.len() - 1);
+        (slot, self.slots[slot] as usize)
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, key: Key) {
+        prefetch_index(&self.tops, self.first_place(key).1);
+    }
+
     #[inline(always)]
     fn find(&self, key: Key) -> (usize, TabletId) {
-        let slot = (self.slot(key) as usize).min(self.slots.len() - 1);
-        let first = self.slots[slot] as usize;
+        let (slot, first) = self.first_place(key);
         let place = first + usize::from(self.tops[first].0 < top(key));
         let (last, tablet) = self.tops[place];
         if top(key) < last { (place, tablet) } else { self.search(slot, place, key) }

@@ -48,7 +48,7 @@ impl Cluster<'_> {
             id,
             load: 0.0,
             capacity: self.pool.capacity(id, now),
-            backlog: self.pool.servers[id.index()].start_time(now) - now,
+            backlog: self.pool.servers.start_time(id, now) - now,
             tablets: Vec::with_capacity(self.pool.tablet_count(id) as usize),
         };
         let mut servers: Vec<ServerView> = self.pool.ids().map(view).collect();

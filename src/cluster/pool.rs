@@ -1,7 +1,7 @@
 use std::ops::Range;
 
 use super::Settings;
-use super::server::Server;
+use super::server::Servers;
 use crate::recording::{Failure, Incident};
 use crate::scenario::Expired;
 use crate::units::{ServerId, Time};
@@ -10,7 +10,7 @@ use crate::units::{ServerId, Time};
 #[derive(Debug)]
 pub struct Pool<'p> {
     settings: &'p Settings,
-    pub servers: Vec<Server>,
+    pub servers: Servers,
     /// How many tablets each holds.
     pub(super) tablet_counts: Vec<u32>,
     /// The servers of a fixed cluster are the first this many.
@@ -31,7 +31,7 @@ pub enum Admission {
 impl<'p> Pool<'p> {
     pub(super) fn new(settings: &'p Settings) -> Self {
         let mut pool =
-            Self { settings, servers: Vec::new(), tablet_counts: Vec::new(), size: 0, calm_until: Time::ZERO };
+            Self { settings, servers: Servers::new(settings.constants.cores), tablet_counts: Vec::new(), size: 0, calm_until: Time::ZERO };
         pool.resize(settings.sizes.first().map_or(0, |&(_, size)| size));
         pool.look_ahead(Time::ZERO);
         pool
@@ -40,7 +40,7 @@ impl<'p> Pool<'p> {
     pub(super) fn resize(&mut self, size: u32) {
         self.size = size;
         let known = self.servers.len().max(size as usize);
-        self.servers.resize(known, Server::new(self.settings.constants.cores));
+        self.servers.grow_to(known);
         self.tablet_counts.resize(known, 0);
     }
 
@@ -123,7 +123,7 @@ impl<'p> Pool<'p> {
         if deadline.is_some() && constants.max_wait.is_some_and(|max_wait| waited > max_wait) {
             return Admission::Fails(Failure::Refused, now);
         }
-        let start = self.servers[server.index()].start_time(now);
+        let start = self.servers.start_time(server, now);
         if constants.expired == Expired::Drop && deadline.is_some_and(|deadline| start >= deadline) {
             return Admission::Ends(start + work);
         }
@@ -133,7 +133,7 @@ impl<'p> Pool<'p> {
             self.work_through(server, start, work)
         };
         let (Admission::Ends(end) | Admission::Fails(_, end)) = admission;
-        self.servers[server.index()].occupy(start, end);
+        self.servers.occupy(server, start, end);
         admission
     }
 

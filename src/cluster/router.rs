@@ -1,6 +1,6 @@
 use super::directory::Directory;
 use super::sampler::Sampler;
-use super::tablet::Tablet;
+use super::tablet::{Tablet, TabletExtra};
 use crate::schema::KeyRange;
 use crate::units::{Key, ServerId, TabletId, Time};
 
@@ -60,6 +60,7 @@ pub struct Router<'c> {
     pub(super) directory: &'c Directory,
     pub(super) sampler: &'c mut Sampler,
     pub(super) tablets: &'c mut [Tablet],
+    pub(super) extras: &'c mut [TabletExtra],
     pub(super) now: Time,
     pub(super) is_retry: bool,
 }
@@ -81,14 +82,16 @@ impl Router<'_> {
     pub fn offer_to(&mut self, tablet: TabletId, offer: Offer, visit: Visit, is_alone: bool) -> Part {
         let mut part = self.route(tablet, offer.keys.first, visit, is_alone);
         part.work = Time(offer.work.0 + if part.leader == visit.place { offer.overhead.0 } else { 0 });
-        let usage = &mut self.tablets[part.tablet.index()].usage;
-        usage.work = usage.work.wrapping_add(part.work.0);
-        usage.parts += 1;
+        let loaded = &mut self.tablets[tablet.index()];
+        loaded.work = loaded.work.wrapping_add(part.work.0);
+        loaded.parts += 1;
         if self.is_retry {
-            usage.retried = usage.retried.wrapping_add(part.work.0);
+            let retried = &mut self.extras[tablet.index()].retried;
+            *retried = retried.wrapping_add(part.work.0);
         }
         if offer.skipping > Time::ZERO {
-            usage.tombstones = usage.tombstones.wrapping_add(offer.skipping.0);
+            let tombstones = &mut self.extras[tablet.index()].tombstones;
+            *tombstones = tombstones.wrapping_add(offer.skipping.0);
             part.skipping = offer.skipping.ratio(part.work) as f32;
         }
         if self.sampler.is_due(part.work) {
@@ -105,11 +108,11 @@ impl Router<'_> {
 
     #[inline(always)]
     fn route(&mut self, id: TabletId, key: Key, visit: Visit, is_alone: bool) -> Part {
-        let tablet = &mut self.tablets[id.index()];
-        let mut leader = visit.place;
+        let (tablet, mut leader) = (&self.tablets[id.index()], visit.place);
         if !is_alone {
-            leader = std::hint::select_unpredictable(tablet.visit.call == visit.call, tablet.visit.place, leader);
-            tablet.visit = Visit { call: visit.call, place: leader };
+            let last = &mut self.extras[id.index()].visit;
+            leader = std::hint::select_unpredictable(last.call == visit.call, last.place, leader);
+            *last = Visit { call: visit.call, place: leader };
         }
         let kind = if tablet.paused_until > self.now { PartKind::Paused } else { PartKind::Ready };
         Part { key, tablet: id, server: tablet.server, leader, kind, ..Part::default() }

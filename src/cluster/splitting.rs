@@ -77,7 +77,7 @@ impl Cluster<'_> {
         let (left_range, right_range) = sides(range, key);
         let right_share = recent_share_from(&self.details[left.index()].samples, key);
         // The phase is inherited, so that no tombstone outlives the compaction lag.
-        let tablet = Tablet { usage: Usage::default(), ..self.tablets[left.index()].clone() };
+        let tablet = Tablet { work: 0, parts: 0, ..self.tablets[left.index()] };
         let right = self.add_tablet(tablet, keyspace, right_range, phase);
         match kind {
             ChangeKind::SizeSplit if right_share >= SAME_HOTSPOT => self.splitters.swap(left.index(), right.index()),

@@ -6,7 +6,7 @@ use super::policy::{BalancePolicy, CompactionPolicy, SplitPolicy};
 use super::pool::Pool;
 use super::router::Router;
 use super::sampler::Sampler;
-use super::tablet::{Tablet, TabletDetail};
+use super::tablet::{Tablet, TabletDetail, TabletExtra};
 use super::{Cuts, LoadSample, Part, Settings, Usage};
 use crate::random::unit;
 use crate::recording::{ChangeKind, ChangeLog};
@@ -30,6 +30,7 @@ pub struct Cluster<'p> {
     pub(super) partitions: Vec<Partition>,
     /// By id, with those that a merge has ended.
     pub tablets: Vec<Tablet>,
+    extras: Vec<TabletExtra>,
     pub details: Vec<TabletDetail>,
     pub(super) splitters: Vec<Box<dyn SplitPolicy>>,
     /// How many have been made, so that each gets a seed of its own.
@@ -59,6 +60,7 @@ impl<'p> Cluster<'p> {
             schema,
             partitions: Vec::new(),
             tablets: Vec::new(),
+            extras: Vec::new(),
             details: Vec::new(),
             splitters: Vec::new(),
             splitters_made: 0,
@@ -108,6 +110,7 @@ impl<'p> Cluster<'p> {
     pub(super) fn add_tablet(&mut self, tablet: Tablet, keyspace: KeyspaceId, range: KeyRange, phase: f64) -> TabletId {
         self.pool.tablet_counts[tablet.server.index()] += 1;
         self.tablets.push(tablet);
+        self.extras.push(TabletExtra::default());
         let splitter = self.new_splitter();
         self.splitters.push(splitter);
         self.details.push(TabletDetail {
@@ -144,23 +147,28 @@ impl<'p> Cluster<'p> {
     /// Finds the tablets of `keys`. If there are too many to stay in the cache, it asks for their memory.
     #[inline(always)]
     pub fn locate_each(&self, keyspace: KeyspaceId, keys: &[Key], tablets: &mut [TabletId]) {
-        self.directory(keyspace).locate_each(keys, tablets);
-        if self.tablets.len() > CACHED_TABLETS {
-            tablets.iter().for_each(|tablet| prefetch_index(&self.tablets, tablet.index()));
+        let directory = self.directory(keyspace);
+        if self.tablets.len() <= CACHED_TABLETS {
+            return directory.locate_each(keys, tablets);
+        }
+        keys.iter().for_each(|&key| directory.prefetch(key));
+        for (tablet, &key) in tablets.iter_mut().zip(keys) {
+            *tablet = directory.locate(key);
+            prefetch_index(&self.tablets, tablet.index());
         }
     }
 
     /// The same for the servers that `parts` are about to queue on.
     pub fn prefetch_servers(&self, parts: &[Part]) {
         if self.tablets.len() > CACHED_TABLETS {
-            parts.iter().for_each(|part| prefetch_index(&self.pool.servers, part.server.index()));
+            parts.iter().for_each(|part| self.pool.servers.prefetch(part.server));
         }
     }
 
     #[inline(always)]
     pub fn router(&mut self, keyspace: KeyspaceId, now: Time, is_retry: bool) -> Router<'_> {
         let Partition { directory, sampler, .. } = &mut self.partitions[keyspace.index()];
-        Router { directory, sampler, tablets: &mut self.tablets, now, is_retry }
+        Router { directory, sampler, tablets: &mut self.tablets, extras: &mut self.extras, now, is_retry }
     }
 
     /// Hands over what a keyspace was offered in the last beat, and keeps it for the next tick.
@@ -177,8 +185,8 @@ impl<'p> Cluster<'p> {
         let mut work = 0.0;
         for id in partition.directory.tablets() {
             let tablet = &mut self.tablets[id.index()];
-            if tablet.usage.parts > 0 {
-                let usage = std::mem::take(&mut tablet.usage);
+            if tablet.parts > 0 {
+                let usage = tablet.take_usage(&mut self.extras[id.index()]);
                 self.details[id.index()].usage += usage;
                 work += usage.work as f64;
                 used(id, tablet.server, usage);

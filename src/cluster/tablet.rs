@@ -5,17 +5,35 @@ use crate::recording::Unsplit;
 use crate::schema::{KeyRange, Schema};
 use crate::units::{Bytes, KeyspaceId, ServerId, Time};
 
-/// What every request needs of a tablet, in one cache line.
-#[derive(Debug, Clone, Default)]
-#[repr(align(64))]
+/// What every request needs of a tablet, two to a cache line.
+#[derive(Debug, Clone, Copy, Default)]
+#[repr(align(32))]
 pub struct Tablet {
     pub server: ServerId,
     /// It is moving, or its server is down, until then.
     pub paused_until: Time,
+    /// Of its [`Usage`] since the cluster last collected it.
+    pub(super) work: u64,
+    pub(super) parts: u64,
+}
+
+/// What only batches, retries and scans need of it.
+#[derive(Debug, Clone, Copy, Default)]
+#[repr(align(32))]
+pub(super) struct TabletExtra {
     /// The first part of the last call that touched it, which paid the overhead.
     pub visit: Visit,
-    /// Since the cluster last collected it.
-    pub usage: Usage,
+    /// The rest of its [`Usage`].
+    pub retried: u64,
+    pub tombstones: u64,
+}
+
+impl Tablet {
+    pub(super) fn take_usage(&mut self, extra: &mut TabletExtra) -> Usage {
+        let [work, parts, retried, tombstones] =
+            [&mut self.work, &mut self.parts, &mut extra.retried, &mut extra.tombstones].map(std::mem::take);
+        Usage { work, parts, retried, tombstones }
+    }
 }
 
 /// The mean server time that was asked of a tablet, whether or not it was served.

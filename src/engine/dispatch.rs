@@ -102,11 +102,11 @@ impl World<'_> {
             let part = &mut parts[place];
             let finish = if part.kind == PartKind::Ready {
                 let work = service.draw(part.work);
-                let server = &mut self.cluster.pool.servers[part.server.index()];
-                part.start = server.start_time(now);
+                let (servers, server) = (&mut self.cluster.pool.servers, part.server);
+                part.start = servers.start_time(server, now);
                 let finish = part.start + work;
                 if finish < safe_until {
-                    server.occupy(part.start, finish);
+                    servers.occupy(server, part.start, finish);
                     finish
                 } else {
                     slowest.is_plain = false;
@@ -138,7 +138,7 @@ impl World<'_> {
             self.mishaps.held.push(*part);
             return Time::ZERO;
         }
-        part.start = self.cluster.pool.servers[part.server.index()].start_time(now);
+        part.start = self.cluster.pool.servers.start_time(part.server, now);
         let work = service.draw(part.work);
         self.queue_with_care(parts, place, work, now, deadline)
     }

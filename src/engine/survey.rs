@@ -102,7 +102,9 @@ impl<'p> Survey<'p> {
         let served = sum(|server| server.busy * server.capacity);
         let server_count = servers.iter().filter(|server| world.cluster.pool.is_member(server.server)).count() as u32;
         if servers.len() > MOST_SERVERS {
-            servers.sort_by(|left, right| right.offered.total_cmp(&left.offered));
+            servers.select_nth_unstable_by(MOST_SERVERS, |left, right| {
+                right.offered.total_cmp(&left.offered).then(left.server.cmp(&right.server))
+            });
             servers.truncate(MOST_SERVERS);
             servers.shrink_to_fit();
             servers.sort_by_key(|server| server.server);
@@ -134,15 +136,14 @@ impl<'p> Survey<'p> {
         let length = (now - start).0 as f64;
         let full = length * f64::from(self.plan.cluster.constants.cores);
         let loads = pool.ids().zip(&mut self.servers).map(|(id, sums)| {
-            let server = &pool.servers[id.index()];
             let before =
-                std::mem::replace(sums, ServerSums { worked_before: server.worked(now), ..ServerSums::default() });
+                std::mem::replace(sums, ServerSums { worked_before: pool.servers.worked(id, now), ..ServerSums::default() });
             ServerLoad {
                 server: id,
                 offered: before.usage.work as f64 / full,
                 busy: (sums.worked_before.wrapping_sub(before.worked_before) as i64 as f64 / full).clamp(0.0, 1.0),
                 capacity: before.capacity / length,
-                backlog: server.start_time(now) - now,
+                backlog: pool.servers.start_time(id, now) - now,
                 tablets: pool.tablet_count(id),
             }
         });
