@@ -30,8 +30,13 @@ pub enum Admission {
 
 impl<'p> Pool<'p> {
     pub(super) fn new(settings: &'p Settings) -> Self {
-        let mut pool =
-            Self { settings, servers: Servers::new(settings.constants.cores), tablet_counts: Vec::new(), size: 0, calm_until: Time::ZERO };
+        let mut pool = Self {
+            settings,
+            servers: Servers::new(settings.constants.cores),
+            tablet_counts: Vec::new(),
+            size: 0,
+            calm_until: Time::ZERO,
+        };
         pool.resize(settings.sizes.first().map_or(0, |&(_, size)| size));
         pool.look_ahead(Time::ZERO);
         pool

@@ -16,7 +16,7 @@ use crate::cluster::{Part, ServiceTimes};
 use crate::recording::{Outcome, Recorder};
 use crate::storage::Revision;
 use crate::units::Time;
-use crate::workload::{Action, Arrival, Point, Rows, Stream};
+use crate::workload::{Action, ArrivalList, Point, Rows, Stream};
 
 /// The calls that one step makes for its stream's next arrivals.
 #[derive(Debug)]
@@ -26,8 +26,7 @@ pub struct Burst<'p> {
     point: &'p Point,
     rows_each: usize,
     pub parts_each: usize,
-    /// When each call is sent.
-    pub times: Vec<Time>,
+    pub arrivals: ArrivalList,
     rows: Rows,
     routing: Routing,
     /// The number of the first row's revision.
@@ -104,7 +103,7 @@ impl<'p> Burst<'p> {
             point,
             rows_each,
             parts_each: rows_each * point.parts_per_row(),
-            times: Vec::new(),
+            arrivals: ArrivalList::default(),
             rows: Rows::new(),
             routing: Routing::default(),
             first_revision: 0,
@@ -115,13 +114,12 @@ impl<'p> Burst<'p> {
         }
     }
 
-    /// Chooses and routes a call for each of `arrivals`, which lie in the recorder's current frame.
+    /// Chooses and routes a call for each of its arrivals, which are new and lie in the recorder's current frame.
     #[inline(never)]
-    pub fn route(&mut self, arrivals: &[Arrival], caller: &mut Caller, recorder: &Recorder, world: &mut World) {
-        let (point, Some(first), Some(selector)) = (self.point, arrivals.first(), &mut caller.selector) else { return };
+    pub fn route(&mut self, caller: &mut Caller, recorder: &Recorder, world: &mut World) {
+        let (point, arrivals) = (self.point, &self.arrivals);
+        let (Some(&now), Some(selector)) = (arrivals.times.first(), &mut caller.selector) else { return };
         self.done = 0;
-        self.times.clear();
-        self.times.extend(arrivals.iter().map(|arrival| arrival.time));
         selector.select_each(arrivals, &mut world.storage.population, &mut self.rows);
         if point.edit().is_some() {
             self.first_revision = world.storage.reserve_revisions(point.table, self.rows.len());
@@ -130,12 +128,12 @@ impl<'p> Burst<'p> {
             rows: &self.rows,
             rows_each: self.rows_each,
             parts_per_row: point.parts_per_row(),
-            now: first.time,
+            now,
             is_retry: false,
-            revision: &revisions(self.first_revision, &self.times, self.rows_each),
+            revision: &revisions(self.first_revision, &self.arrivals.times, self.rows_each),
         };
         self.routing.route(point, calls, world);
-        world.cluster.prefetch_servers(&self.routing.parts[..arrivals.len() * self.parts_each]);
+        world.cluster.prefetch_servers(&self.routing.parts[..arrivals.times.len() * self.parts_each]);
         let (deadline, pool, base_latency) = (caller.step.client.deadline, &world.cluster.pool, world.base_latency);
         let (frame_end, next_frame_end) = recorder.frame_ends();
         self.plain = Plain {
@@ -187,7 +185,7 @@ impl<'p> Burst<'p> {
         let (service, latencies) = (&mut stream.callers[self.step].service, stream.recorder.latencies());
         let calls = self.routing.parts[self.done * parts_each..].chunks_exact_mut(parts_each);
         let (plain, mut dispatched, mut exception) = (self.plain, Dispatched::default(), None);
-        for (&now, parts) in self.times[self.done..].iter().zip(calls).take_while(|&(&now, _)| now < until) {
+        for (&now, parts) in self.arrivals.times[self.done..].iter().zip(calls).take_while(|&(&now, _)| now < until) {
             match plain.dispatch(parts, now, service, &mut dispatched, world) {
                 Ok(latency) => latencies.record(latency),
                 Err(slowest) => {
@@ -205,7 +203,8 @@ impl<'p> Burst<'p> {
     pub fn commit(&mut self, stream: &mut StreamState, world: &mut World) -> usize {
         let Dispatched { calls, late, queue, service } = std::mem::take(&mut self.dispatched);
         if calls > 0 {
-            let (histogram, times, rows) = (stream.recorder.latencies(), &self.times[self.done..], self.next_rows(calls));
+            let (histogram, times, rows) =
+                (stream.recorder.latencies(), &self.arrivals.times[self.done..], self.next_rows(calls));
             self.latencies.drain(..).for_each(|latency| histogram.record(latency));
             let tally = stream.callers[self.step].tally(times[0], world);
             tally.runs += calls as u64;
@@ -230,7 +229,7 @@ impl<'p> Burst<'p> {
     /// Makes an ordinary `call` of the next, which has just been dispatched.
     #[inline(always)]
     pub fn hand_on(&mut self, slowest: Slowest, call: &mut Call, caller: &mut Caller, world: &mut World) -> Standing {
-        let (now, rows) = (self.times[self.done], self.next_rows(1));
+        let (now, rows) = (self.arrivals.times[self.done], self.next_rows(1));
         call.offered = now;
         call.revision = Revision { number: self.first_revision + rows.start as u64, time: now.into() };
         copy_rows(&self.rows[rows.clone()], &mut call.rows);

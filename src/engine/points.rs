@@ -104,13 +104,7 @@ impl Routing {
         };
         population.load_each(point.table, rows, &point.recipe, &mut world.columns.values, point.values_per_row);
         point.layout.pack_each(&world.columns.values, point.values_per_row, &mut world.columns.keys[..rows.len()]);
-        let own = Column {
-            keyspace: point.keyspace,
-            place: 0,
-            parts_per_row,
-            cost: point.cost,
-            first_visit,
-        };
+        let own = Column { keyspace: point.keyspace, place: 0, parts_per_row, cost: point.cost, first_visit };
         self.route_column(own, calls, world);
         if parts_per_row > 1 {
             self.route_indexes(point, Column { cost: point.index_cost, ..own }, calls, world);
@@ -146,7 +140,8 @@ impl Routing {
     #[inline(always)]
     fn route_column(&mut self, column: Column, calls: Calls, world: &mut World) {
         let count = calls.rows.len();
-        let (keys, has_row, parts) = (&world.columns.keys[..count], &self.has_row[..count], &mut self.parts[column.place..]);
+        let (keys, has_row, parts) =
+            (&world.columns.keys[..count], &self.has_row[..count], &mut self.parts[column.place..]);
         world.cluster.locate_each(column.keyspace, keys, &mut world.columns.tablets[..count]);
         let keys = keys.iter().copied().zip(world.columns.tablets.iter().copied());
         // The same code twice, of which the compiler makes much less for the usual case.
@@ -162,7 +157,8 @@ impl Routing {
     /// Routes the old and the new entry of each row whose entry changes.
     fn route_changes(&mut self, column: Column, calls: Calls, world: &mut World) {
         let count = calls.rows.len();
-        let (old, new, has_row) = (&world.columns.keys[..count], &world.columns.new_keys[..count], &self.has_row[..count]);
+        let (old, new, has_row) =
+            (&world.columns.keys[..count], &world.columns.new_keys[..count], &self.has_row[..count]);
         grow(&mut world.columns.tablets, 2 * count);
         let (old_tablets, new_tablets) = world.columns.tablets[..2 * count].split_at_mut(count);
         world.cluster.locate_each(column.keyspace, old, old_tablets);

@@ -136,8 +136,10 @@ impl<'p> Survey<'p> {
         let length = (now - start).0 as f64;
         let full = length * f64::from(self.plan.cluster.constants.cores);
         let loads = pool.ids().zip(&mut self.servers).map(|(id, sums)| {
-            let before =
-                std::mem::replace(sums, ServerSums { worked_before: pool.servers.worked(id, now), ..ServerSums::default() });
+            let before = std::mem::replace(
+                sums,
+                ServerSums { worked_before: pool.servers.worked(id, now), ..ServerSums::default() },
+            );
             ServerLoad {
                 server: id,
                 offered: before.usage.work as f64 / full,

@@ -13,7 +13,7 @@ use super::spread_sort::sort_spread;
 use super::stream::StreamState;
 use super::world::World;
 use crate::units::Time;
-use crate::workload::Arrival;
+use crate::workload::ArrivalList;
 
 /// Enough for any burst's number.
 const BURST_BITS: u32 = 16;
@@ -40,8 +40,8 @@ pub struct Wave<'p> {
     /// Otherwise each call's time from the start and its burst, in order.
     merged: Vec<u64>,
     spare: Vec<u64>,
-    /// Room for the arrivals of each step of one stream.
-    dealt: Vec<Vec<Arrival>>,
+    /// Room for those of a stream with several steps.
+    arrivals: ArrivalList,
     /// The bursts with calls that have been dispatched but not yet committed.
     uncommitted: Vec<usize>,
 }
@@ -67,7 +67,8 @@ fn unpack(start: Time, call: u64) -> (Time, usize) {
 
 impl<'p> Wave<'p> {
     pub fn new(streams: &[StreamState<'p>]) -> Self {
-        let members = || streams.iter().map(|state| state.stream).enumerate().filter(|(_, stream)| stream.looks_ahead());
+        let members =
+            || streams.iter().map(|state| state.stream).enumerate().filter(|(_, stream)| stream.looks_ahead());
         let (mut wave, count) = (Self { length: LONGEST, ..Self::default() }, members().count());
         for (id, stream) in members() {
             let first = wave.bursts.len();
@@ -85,10 +86,14 @@ impl<'p> Wave<'p> {
     #[inline(always)]
     pub fn next_call(&self, streams: &[StreamState]) -> Option<(Time, usize)> {
         if self.calls_left == 0 {
-            return self.members.iter().map(|member| (streams[member.stream].arrivals.peek().time, member.stream)).min();
+            return self
+                .members
+                .iter()
+                .map(|member| (streams[member.stream].arrivals.upcoming()[0], member.stream))
+                .min();
         }
         let (time, burst) = match self.only_burst {
-            Some(only) => (self.bursts[only].times[self.bursts[only].done], only),
+            Some(only) => (self.bursts[only].arrivals.times[self.bursts[only].done], only),
             None => unpack(self.start, self.merged[self.merged.len() - self.calls_left]),
         };
         Some((time, self.bursts[burst].stream))
@@ -100,13 +105,14 @@ impl<'p> Wave<'p> {
         let mut end = control.min(start + self.length);
         for member in &self.members {
             let stream = &mut streams[member.stream];
-            if stream.arrivals.peek().time < end {
+            if stream.arrivals.upcoming()[0] < end {
                 stream.arrivals.look_past(member.calls);
                 stream.recorder.advance(start);
-                end = end.min(stream.arrivals.upcoming()[member.calls].time).min(stream.recorder.frame_ends().0);
+                end = end.min(stream.arrivals.upcoming()[member.calls]).min(stream.recorder.frame_ends().0);
             }
         }
-        let takes_part = |member: &&Member| member.stream == first || streams[member.stream].arrivals.peek().time < end;
+        let takes_part =
+            |member: &&Member| member.stream == first || streams[member.stream].arrivals.upcoming()[0] < end;
         let mut taking_part = self.members.iter().filter(takes_part);
         let only_member = taking_part.next().filter(|_| taking_part.next().is_none());
         let is_in_order = only_member.is_some();
@@ -116,9 +122,9 @@ impl<'p> Wave<'p> {
         for place in 0..self.members.len() {
             let member = self.members[place].clone();
             let stream = &mut streams[member.stream];
-            if member.stream == first || stream.arrivals.peek().time < end {
+            if member.stream == first || stream.arrivals.upcoming()[0] < end {
                 // A stream can have more arrivals at one instant than it may have calls in a wave.
-                let calls = stream.arrivals.upcoming().partition_point(|arrival| arrival.time < end).max(1);
+                let calls = stream.arrivals.upcoming().partition_point(|&time| time < end).max(1);
                 self.route(member.bursts, calls, stream, world);
             }
         }
@@ -130,29 +136,25 @@ impl<'p> Wave<'p> {
     /// Makes `bursts` of the stream's next `calls`.
     #[inline(always)]
     fn route(&mut self, bursts: Range<usize>, calls: usize, stream: &mut StreamState, world: &mut World) {
-        let (arrivals, start, first) = (&stream.arrivals.upcoming()[..calls], self.start, bursts.start);
-        let entry = |arrival: &Arrival, step: usize| pack(Time(arrival.time.0 - start.0), first + step);
-        match (&mut self.bursts[bursts], &stream.steps_of_rows) {
-            ([burst], _) => {
-                burst.route(arrivals, &mut stream.callers[0], &stream.recorder, world);
-                if self.only_burst.is_none() {
-                    self.merged.extend(arrivals.iter().map(|arrival| entry(arrival, 0)));
-                }
-            }
-            (bursts, steps) => {
-                self.dealt.resize(self.dealt.len().max(bursts.len()), Vec::new());
-                self.merged.extend(arrivals.iter().map(|arrival| {
-                    let step = steps.map_or(0, |steps| steps.of(arrival.trace_row));
-                    self.dealt[step].push(*arrival);
-                    entry(arrival, step)
-                }));
-                for ((burst, caller), arrivals) in bursts.iter_mut().zip(&mut stream.callers).zip(&mut self.dealt) {
-                    burst.route(arrivals, caller, &stream.recorder, world);
-                    arrivals.clear();
-                }
+        let (start, first, bursts) = (self.start, bursts.start, &mut self.bursts[bursts]);
+        let entry = |time: Time, step: usize| pack(Time(time.0 - start.0), first + step);
+        if let Some(steps) = stream.steps_of_rows.filter(|_| bursts.len() > 1) {
+            stream.arrivals.take(calls, &mut self.arrivals);
+            bursts.iter_mut().for_each(|burst| burst.arrivals.clear());
+            self.merged.extend(self.arrivals.iter().map(|arrival| {
+                let step = steps.of(arrival.trace_row);
+                bursts[step].arrivals.push(arrival);
+                entry(arrival.time, step)
+            }));
+        } else {
+            stream.arrivals.take(calls, &mut bursts[0].arrivals);
+            if self.only_burst.is_none() {
+                self.merged.extend(bursts[0].arrivals.times.iter().map(|&time| entry(time, 0)));
             }
         }
-        stream.arrivals.skip(calls);
+        for (burst, caller) in bursts.iter_mut().zip(&mut stream.callers) {
+            burst.route(caller, &stream.recorder, world);
+        }
         self.calls_left += calls;
     }
 
@@ -175,7 +177,12 @@ impl<'p> Wave<'p> {
     }
 
     #[inline(never)]
-    fn dispatch_merged(&mut self, until: Time, streams: &mut [StreamState], world: &mut World) -> Option<(usize, Slowest)> {
+    fn dispatch_merged(
+        &mut self,
+        until: Time,
+        streams: &mut [StreamState],
+        world: &mut World,
+    ) -> Option<(usize, Slowest)> {
         let (calls, bursts) = (&self.merged[self.merged.len() - self.calls_left..], &mut self.bursts[..]);
         let (start, stop) = (self.start, pack((until - self.start).min(LONGEST), 0).max(calls[0] + 1));
         let mut exception = None;
@@ -184,7 +191,9 @@ impl<'p> Wave<'p> {
             if !burst.has_dispatched() {
                 self.uncommitted.push(id);
             }
-            if let Err(slowest) = burst.dispatch_call(now, &mut streams[burst.stream].callers[burst.step].service, world) {
+            if let Err(slowest) =
+                burst.dispatch_call(now, &mut streams[burst.stream].callers[burst.step].service, world)
+            {
                 exception = Some((id, slowest));
                 break;
             }
@@ -216,7 +225,8 @@ impl Engine<'_> {
     fn follow_exception(&mut self, burst: usize, slowest: Slowest) {
         let burst = &mut self.wave.bursts[burst];
         let (id, step) = (burst.stream, burst.step);
-        let standing = burst.hand_on(slowest, self.waiting.spare(), &mut self.streams[id].callers[step], &mut self.world);
+        let standing =
+            burst.hand_on(slowest, self.waiting.spare(), &mut self.streams[id].callers[step], &mut self.world);
         self.wave.calls_left -= 1;
         self.follow_one_call(id, step, standing);
     }

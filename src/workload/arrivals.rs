@@ -6,7 +6,7 @@ use crate::random::{Rng, Seed, fill_exponentials};
 use crate::units::Time;
 
 /// Arrivals are drawn this many at a time, which keeps the generator in registers.
-const BLOCK: usize = 256;
+pub(super) const BLOCK: usize = 128;
 
 /// When a request is offered.
 #[derive(Debug, Clone, Copy)]
@@ -17,17 +17,46 @@ pub struct Arrival {
 }
 
 impl Arrival {
-    const NEVER: Self = Self::at(Time::NEVER);
-
     pub const fn at(time: Time) -> Self {
         Self { time, trace_row: 0 }
+    }
+}
+
+/// Some arrivals, in order.
+#[derive(Debug, Default)]
+pub struct ArrivalList {
+    pub times: Vec<Time>,
+    /// Empty unless they replay a trace.
+    pub trace_rows: Vec<usize>,
+}
+
+impl ArrivalList {
+    #[inline(always)]
+    pub fn get(&self, place: usize) -> Arrival {
+        Arrival { time: self.times[place], trace_row: self.trace_rows.get(place).copied().unwrap_or(0) }
+    }
+
+    #[inline(always)]
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Arrival> {
+        (0..self.times.len()).map(|place| self.get(place))
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, arrival: Arrival) {
+        self.times.push(arrival.time);
+        self.trace_rows.push(arrival.trace_row);
+    }
+
+    pub fn clear(&mut self) {
+        self.times.clear();
+        self.trace_rows.clear();
     }
 }
 
 /// The arrivals of an open loop, in order. After the last they are at [`Time::NEVER`].
 #[derive(Debug)]
 pub struct Arrivals<'p> {
-    drawn: Vec<Arrival>,
+    drawn: ArrivalList,
     /// That of the next.
     place: usize,
     source: Source<'p>,
@@ -47,20 +76,32 @@ impl<'p> Arrivals<'p> {
             Load::Trace(replay) => Source::Trace(Replaying::new(replay, seed)),
             Load::Workers(_) => Source::Nothing,
         };
-        let mut arrivals = Self { drawn: Vec::new(), place: 0, source };
+        let mut arrivals = Self { drawn: ArrivalList::default(), place: 0, source };
         arrivals.draw_block();
         arrivals
     }
 
     #[inline(always)]
     pub fn peek(&self) -> Arrival {
-        self.drawn[self.place]
+        self.drawn.get(self.place)
     }
 
-    /// The next arrivals, at least one.
+    /// The times of the next arrivals, at least one.
     #[inline(always)]
-    pub fn upcoming(&self) -> &[Arrival] {
-        &self.drawn[self.place..]
+    pub fn upcoming(&self) -> &[Time] {
+        &self.drawn.times[self.place..]
+    }
+
+    /// Replaces `list` with some of the [upcoming](Self::upcoming) arrivals, and moves past them.
+    #[inline(always)]
+    pub fn take(&mut self, count: usize, list: &mut ArrivalList) {
+        let places = self.place..self.place + count;
+        list.clear();
+        list.times.extend_from_slice(&self.drawn.times[places.clone()]);
+        if let Some(trace_rows) = self.drawn.trace_rows.get(places) {
+            list.trace_rows.extend_from_slice(trace_rows);
+        }
+        self.skip(count);
     }
 
     /// Moves past some of the [upcoming](Self::upcoming) arrivals.
@@ -73,25 +114,25 @@ impl<'p> Arrivals<'p> {
     /// Makes sure that more than `count` are upcoming.
     #[inline(always)]
     pub fn look_past(&mut self, count: usize) {
-        while self.place + count >= self.drawn.len() {
+        while self.place + count >= self.drawn.times.len() {
             self.draw_block();
         }
     }
 
     pub fn stop(&mut self) {
-        (self.source, self.place) = (Source::Nothing, self.drawn.len());
+        (self.source, self.place) = (Source::Nothing, self.drawn.times.len());
         self.draw_block();
     }
 
     #[inline(never)]
     fn draw_block(&mut self) {
-        self.drawn.drain(..std::mem::take(&mut self.place));
+        let (ArrivalList { times, trace_rows }, past) = (&mut self.drawn, std::mem::take(&mut self.place));
+        times.drain(..past);
+        trace_rows.drain(..past.min(trace_rows.len()));
         match &mut self.source {
-            Source::Poisson(poisson) => poisson.add_block(&mut self.drawn),
-            Source::Trace(replaying) => {
-                self.drawn.extend((0..BLOCK).map(|_| replaying.next().unwrap_or(Arrival::NEVER)))
-            }
-            Source::Nothing => self.drawn.extend([Arrival::NEVER; BLOCK]),
+            Source::Poisson(poisson) => poisson.add_block(times),
+            Source::Trace(replaying) => replaying.add_block(times, trace_rows),
+            Source::Nothing => times.extend([Time::NEVER; BLOCK]),
         }
     }
 }
@@ -133,16 +174,16 @@ impl Poisson {
         Self { rng: seed.rng(), pieces, piece, position: 0.0 }
     }
 
-    fn add_block(&mut self, arrivals: &mut Vec<Arrival>) {
+    fn add_block(&mut self, times: &mut Vec<Time>) {
         let (mut gaps, mut piece, mut position) = ([0.0; BLOCK], self.piece, self.position);
         fill_exponentials(&mut self.rng, &mut gaps);
-        arrivals.extend(gaps.iter().map(|&gap| {
+        times.extend(gaps.iter().map(|&gap| {
             position += f64::from(gap);
             while position >= piece.expected {
                 position -= piece.expected;
                 piece = self.pieces.pop().unwrap_or(Piece::END);
             }
-            Arrival::at(Time(piece.start.0 + (position * piece.nanos_apart) as i64 as u64))
+            Time(piece.start.0 + (position * piece.nanos_apart) as i64 as u64)
         }));
         (self.piece, self.position) = (piece, position);
     }

@@ -1,7 +1,7 @@
 use foldhash::HashSet;
 use rand::Rng as _;
 
-use super::{Arrival, Rows, Selection};
+use super::{Arrival, ArrivalList, Rows, Selection};
 use crate::random::Rng;
 use crate::schema::{Bound, Field, FieldId, Moment, Row, TableId};
 use crate::storage::Population;
@@ -17,6 +17,8 @@ pub(super) struct Chooser<'p> {
     choices: Vec<(FieldId, &'p Field, &'p Bound)>,
     /// The other fields that are bound, whose values a new row is given.
     others: Vec<(FieldId, &'p Field, &'p Bound)>,
+    /// The row for each row of a trace, where that is simply the place of its key among the trace's.
+    traced_rows: Option<&'p [u32]>,
     values: Vec<u64>,
     taken: HashSet<Row>,
 }
@@ -29,7 +31,12 @@ impl<'p> Chooser<'p> {
         let choices = family.combinations.as_ref().map_or(&[][..], |combinations| &combinations.fields);
         let bound_of = |id| bounds.iter().find(|(bound, _)| *bound == id).map_or(&Bound::Any, |(_, bound)| bound);
         let others = bounds.iter().filter(|(id, _)| !choices.contains(id));
+        let has_every_key = family.combinations.as_ref().is_some_and(|keys| keys.count == table.rows);
         Self {
+            traced_rows: match (choices, choices.first().map(|&id| bound_of(id))) {
+                ([_], Some(Bound::Traced(places))) if has_every_key => Some(places),
+                _ => None,
+            },
             table: selection.table,
             choices: choices.iter().map(|&id| (id, &family.fields[id], bound_of(id))).collect(),
             others: others.map(|(id, bound)| (*id, &table.fields[*id], bound)).collect(),
@@ -57,8 +64,19 @@ impl<'p> Chooser<'p> {
         self.taken = taken;
     }
 
+    /// One row for each arrival.
     #[inline(always)]
-    pub fn draw(&mut self, arrival: Arrival, lane: u64, population: &mut Population, rng: &mut Rng) -> Row {
+    pub fn draw_each(&mut self, arrivals: &ArrivalList, population: &mut Population, rng: &mut Rng, rows: &mut [Row]) {
+        if let Some(traced) = self.traced_rows {
+            return rows.iter_mut().zip(&arrivals.trace_rows).for_each(|(row, &nth)| *row = Row(traced[nth].into()));
+        }
+        for (row, arrival) in rows.iter_mut().zip(arrivals.iter()) {
+            *row = self.draw(arrival, 0, population, rng);
+        }
+    }
+
+    #[inline(always)]
+    fn draw(&mut self, arrival: Arrival, lane: u64, population: &mut Population, rng: &mut Rng) -> Row {
         let (now, values) = (Moment::from(arrival.time), &mut self.values[..]);
         for &(id, field, bound) in &self.choices {
             let bits = rng.next_u64();

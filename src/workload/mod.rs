@@ -15,7 +15,7 @@ mod step;
 mod stream;
 mod tracker;
 
-pub use arrivals::{Arrival, Arrivals};
+pub use arrivals::{Arrival, ArrivalList, Arrivals};
 pub use client::{Client, Retrier};
 pub use curve::Curve;
 pub use replay::Replay;

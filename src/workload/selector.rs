@@ -1,11 +1,11 @@
 use smallvec::SmallVec;
 
-use super::Arrival;
 use super::candidates::Candidates;
 use super::chooser::Chooser;
 use super::matcher::Matcher;
 use super::picker::Picker;
 use super::tracker::Tracker;
+use super::{Arrival, ArrivalList};
 use crate::random::{Rng, Seed};
 use crate::scenario::Pick;
 use crate::schema::{Bound, FieldId, Moment, Row, TableId};
@@ -102,32 +102,30 @@ impl<'p> Selector<'p> {
     }
 
     /// Replaces `rows` with those of each arrival in turn.
-    pub fn select_each(&mut self, arrivals: &[Arrival], population: &mut Population, rows: &mut Rows) {
+    pub fn select_each(&mut self, arrivals: &ArrivalList, population: &mut Population, rows: &mut Rows) {
         let Selection { table, batch, ref bounds, .. } = *self.selection;
         match &mut self.state {
             State::Any(picker) if batch == 1 => {
                 picker.pick_singly(
                     &Candidates::all(population.presence(table)),
-                    arrivals.len(),
+                    arrivals.times.len(),
                     population,
                     &mut self.rng,
                     rows,
                 );
             }
             State::New { pins, values: None } if batch == 1 && bounds.is_empty() => {
-                let new = population.new_rows(table, arrivals.iter().map(|arrival| arrival.time.into()), *pins);
-                rows.resize(arrivals.len(), Row(0));
+                let new = population.new_rows(table, arrivals.times.iter().map(|&time| time.into()), *pins);
+                rows.resize(arrivals.times.len(), Row(0));
                 rows.iter_mut().zip(new).for_each(|(row, new)| *row = Row(new));
             }
             State::Choices(chooser) if self.selection.most_rows() == 1 => {
-                rows.resize(arrivals.len(), Row(0));
-                for (row, &arrival) in rows.iter_mut().zip(arrivals) {
-                    *row = chooser.draw(arrival, 0, population, &mut self.rng);
-                }
+                rows.resize(arrivals.times.len(), Row(0));
+                chooser.draw_each(arrivals, population, &mut self.rng, rows);
             }
             _ => {
                 rows.clear();
-                arrivals.iter().for_each(|&arrival| self.add(arrival, u64::MAX, population, rows));
+                arrivals.iter().for_each(|arrival| self.add(arrival, u64::MAX, population, rows));
             }
         }
     }
