@@ -20,7 +20,7 @@ pub struct Offer {
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Part {
     pub key: Key,
-    /// Mean server time.
+    /// Server time: the mean, until it has been [drawn](super::ServiceTimes::draw_each).
     pub work: Time,
     /// When the server starts on it, once it has been queued.
     pub start: Time,

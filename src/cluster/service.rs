@@ -1,5 +1,6 @@
 use rand_distr::{Distribution, LogNormal};
 
+use super::{Part, PartKind};
 use crate::random::{Rng, Seed, fill_exponentials};
 use crate::scenario::{Cluster, Service};
 use crate::units::Time;
@@ -11,12 +12,18 @@ const ONE: u32 = 1 << FRACTION_BITS;
 /// Added to a smaller `f32`, this leaves that number in the low bits, in the same fixed point.
 const ALIGNER: f32 = (1 << (f32::MANTISSA_DIGITS - 1 - FRACTION_BITS)) as f32;
 
-/// Turns mean costs into the times that servers really take. The factors are drawn a block at a time.
+/// Turns mean costs into the times that servers really take.
+///
+/// Retries draw apart from first attempts. Those can then be drawn ahead, and take the same times in variants that
+/// retry more or less.
 #[derive(Debug)]
-pub struct ServiceTimes {
+pub struct ServiceTimes([Factors; 2]);
+
+/// They are drawn a block at a time.
+#[derive(Debug)]
+struct Factors {
     factors: [u32; BLOCK],
-    /// Wraps round at the end of the block.
-    place: u8,
+    place: usize,
     rng: Rng,
     service: Service,
     lognormal: Option<LogNormal<f64>>,
@@ -24,18 +31,30 @@ pub struct ServiceTimes {
 
 impl ServiceTimes {
     pub fn new(constants: &Cluster, seed: Seed) -> Self {
-        let lognormal = LogNormal::from_mean_cv(1.0, constants.service_cv).ok();
-        Self { factors: [ONE; BLOCK], place: 0, rng: seed.rng(), service: constants.service, lognormal }
+        Self([seed, seed.child("retries")].map(|seed| Factors::new(constants, seed)))
     }
 
+    /// Replaces the mean work of parts that have just been routed.
     #[inline(always)]
-    pub fn draw(&mut self, mean: Time) -> Time {
-        if self.place == 0 {
-            self.refill();
+    pub fn draw_each(&mut self, parts: &mut [Part], is_retry: bool) {
+        let factors = &mut self.0[usize::from(is_retry)];
+        let mut place = factors.place;
+        for part in parts.iter_mut().filter(|part| part.kind != PartKind::Skipped) {
+            if place >= BLOCK {
+                factors.refill();
+                place = 0;
+            }
+            part.work = Time(((u128::from(part.work.0) * u128::from(factors.factors[place])) >> FRACTION_BITS) as u64);
+            place += 1;
         }
-        let factor = self.factors[usize::from(self.place)];
-        self.place = self.place.wrapping_add(1);
-        Time(((u128::from(mean.0) * u128::from(factor)) >> FRACTION_BITS) as u64)
+        factors.place = place;
+    }
+}
+
+impl Factors {
+    fn new(constants: &Cluster, seed: Seed) -> Self {
+        let lognormal = LogNormal::from_mean_cv(1.0, constants.service_cv).ok();
+        Self { factors: [ONE; BLOCK], place: BLOCK, rng: seed.rng(), service: constants.service, lognormal }
     }
 
     #[inline(never)]

@@ -12,7 +12,7 @@ use super::journal;
 use super::points::{Calls, Routing, write_rows};
 use super::stream::StreamState;
 use super::world::World;
-use crate::cluster::{Part, ServiceTimes};
+use crate::cluster::Part;
 use crate::recording::{Outcome, Recorder};
 use crate::storage::Revision;
 use crate::units::Time;
@@ -69,11 +69,10 @@ impl Plain {
         &self,
         parts: &mut [Part],
         now: Time,
-        service: &mut ServiceTimes,
         dispatched: &mut Dispatched,
         world: &mut World,
     ) -> Result<Time, Slowest> {
-        let slowest = world.dispatch(parts, now, self.deadline, self.until.min(Time(now.0 + self.within.0)), service);
+        let slowest = world.dispatch(parts, now, self.deadline, self.until.min(Time(now.0 + self.within.0)));
         if !slowest.is_plain {
             return Err(slowest);
         }
@@ -133,7 +132,9 @@ impl<'p> Burst<'p> {
             revision: &revisions(self.first_revision, &self.arrivals.times, self.rows_each),
         };
         self.routing.route(point, calls, world);
-        world.cluster.prefetch_servers(&self.routing.parts[..arrivals.times.len() * self.parts_each]);
+        let parts = &mut self.routing.parts[..arrivals.times.len() * self.parts_each];
+        world.cluster.prefetch_servers(parts);
+        caller.service.draw_each(parts, false);
         let (deadline, pool, base_latency) = (caller.step.client.deadline, &world.cluster.pool, world.base_latency);
         let (frame_end, next_frame_end) = recorder.frame_ends();
         self.plain = Plain {
@@ -154,13 +155,13 @@ impl<'p> Burst<'p> {
     /// Dispatches the next call. If it is plain, it is left for [`Self::commit`], as other streams' calls would
     /// push its histogram out of the cache.
     #[inline(always)]
-    pub fn dispatch_call(&mut self, now: Time, service: &mut ServiceTimes, world: &mut World) -> Result<(), Slowest> {
+    pub fn dispatch_call(&mut self, now: Time, world: &mut World) -> Result<(), Slowest> {
         let Self { routing, plain, dispatched, .. } = self;
         let call = self.done + dispatched.calls;
         // The same code twice, which the compiler makes much shorter when it knows that there is one part.
         self.latencies.push(match self.parts_each {
-            1 => plain.dispatch(std::slice::from_mut(&mut routing.parts[call]), now, service, dispatched, world)?,
-            count => plain.dispatch(&mut routing.parts[call * count..][..count], now, service, dispatched, world)?,
+            1 => plain.dispatch(std::slice::from_mut(&mut routing.parts[call]), now, dispatched, world)?,
+            count => plain.dispatch(&mut routing.parts[call * count..][..count], now, dispatched, world)?,
         });
         Ok(())
     }
@@ -182,11 +183,11 @@ impl<'p> Burst<'p> {
         stream: &mut StreamState,
         world: &mut World,
     ) -> Option<Slowest> {
-        let (service, latencies) = (&mut stream.callers[self.step].service, stream.recorder.latencies());
+        let latencies = stream.recorder.latencies();
         let calls = self.routing.parts[self.done * parts_each..].chunks_exact_mut(parts_each);
         let (plain, mut dispatched, mut exception) = (self.plain, Dispatched::default(), None);
         for (&now, parts) in self.arrivals.times[self.done..].iter().zip(calls).take_while(|&(&now, _)| now < until) {
-            match plain.dispatch(parts, now, service, &mut dispatched, world) {
+            match plain.dispatch(parts, now, &mut dispatched, world) {
                 Ok(latency) => latencies.record(latency),
                 Err(slowest) => {
                     exception = Some(slowest);

@@ -93,7 +93,9 @@ impl<'p> Caller<'p> {
                 let (part, counts) =
                     route_lone_row(point, row, (now, call.failed_attempts > 0), &mut self.values, world);
                 let mut attempt = Attempt { counts, ..call.attempt(now) };
-                world.send(&mut [part], now, &mut attempt, &mut self.service);
+                let parts = &mut [part];
+                self.service.draw_each(parts, call.failed_attempts > 0);
+                world.send(parts, now, &mut attempt);
                 self.settle(call, &mut attempt, now, world)
             }
             (Action::Point(point), _) => self.attempt_batch(point, call, now, world),
@@ -114,7 +116,9 @@ impl<'p> Caller<'p> {
         };
         self.routing.route(point, calls, world);
         let mut attempt = Attempt { counts: self.routing.counts(point, 0..rows), ..call.attempt(now) };
-        world.send(&mut self.routing.parts[..rows * parts_per_row], now, &mut attempt, &mut self.service);
+        let parts = &mut self.routing.parts[..rows * parts_per_row];
+        self.service.draw_each(parts, calls.is_retry);
+        world.send(parts, now, &mut attempt);
         self.settle(call, &mut attempt, now, world)
     }
 
@@ -131,12 +135,13 @@ impl<'p> Caller<'p> {
             while let Some(leg) = staging.later.pop_if(|leg| Some(leg.stage) == stage) {
                 parts.push(world.cluster.router(leg.keyspace, now, is_retry).offer(leg.offer, next_visit(parts)));
             }
+            self.service.draw_each(parts, is_retry);
         }
         for part in staging.held.drain(..) {
             let keyspace = world.cluster.details[part.tablet.index()].keyspace;
             parts.push(world.cluster.router(keyspace, now, is_retry).reroute(&part, next_visit(parts)));
         }
-        world.send(parts, now, &mut attempt, &mut self.service);
+        world.send(parts, now, &mut attempt);
         let finish = attempt.slowest.finish;
         if staging.later.is_empty() || attempt.rejection.is_some() || !world.mishaps.held.is_empty() {
             return self.settle(call, &mut attempt, now, world);

@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 
 use super::call::RowCounts;
 use super::world::World;
-use crate::cluster::{Admission, Part, PartKind, ServiceTimes};
+use crate::cluster::{Admission, Part, PartKind};
 use crate::recording::Failure;
 use crate::units::{TabletId, Time};
 
@@ -80,43 +80,34 @@ impl Attempt {
 impl World<'_> {
     /// Dispatches `parts` for an attempt that may have sent others before.
     #[inline(always)]
-    pub fn send(&mut self, parts: &mut [Part], now: Time, attempt: &mut Attempt, service: &mut ServiceTimes) {
+    pub fn send(&mut self, parts: &mut [Part], now: Time, attempt: &mut Attempt) {
         let (pool, time_left) = (&self.cluster.pool, attempt.deadline - now);
-        let slowest =
-            self.dispatch(parts, now, time_left, pool.calm_until().min(now + pool.safe_wait(time_left)), service);
+        let slowest = self.dispatch(parts, now, time_left, pool.calm_until().min(now + pool.safe_wait(time_left)));
         attempt.absorb(parts, slowest, now, &mut self.mishaps);
     }
 
     /// A part that would finish before `safe_until` can meet no incident, refusal or deadline.
     #[inline(always)]
-    pub fn dispatch(
-        &mut self,
-        parts: &mut [Part],
-        now: Time,
-        time_left: Time,
-        safe_until: Time,
-        service: &mut ServiceTimes,
-    ) -> Slowest {
+    pub fn dispatch(&mut self, parts: &mut [Part], now: Time, time_left: Time, safe_until: Time) -> Slowest {
         let mut slowest = Slowest { finish: Time::ZERO, place: 0, is_plain: true };
         for place in 0..parts.len() {
             let part = &mut parts[place];
             let finish = if part.kind == PartKind::Ready {
-                let work = service.draw(part.work);
                 let (servers, server) = (&mut self.cluster.pool.servers, part.server);
                 part.start = servers.start_time(server, now);
-                let finish = part.start + work;
+                let finish = part.start + part.work;
                 if finish < safe_until {
                     servers.occupy(server, part.start, finish);
                     finish
                 } else {
                     slowest.is_plain = false;
-                    self.queue_with_care(parts, place, work, now, now + time_left)
+                    self.queue_with_care(parts, place, now, now + time_left)
                 }
             } else if part.kind == PartKind::Skipped {
                 continue;
             } else {
                 slowest.is_plain = false;
-                self.queue_unless_paused(parts, place, now, now + time_left, service)
+                self.queue_unless_paused(parts, place, now, now + time_left)
             };
             slowest.place = select_unpredictable(finish >= slowest.finish, place, slowest.place);
             slowest.finish = slowest.finish.max(finish);
@@ -125,32 +116,24 @@ impl World<'_> {
     }
 
     #[inline(never)]
-    fn queue_unless_paused(
-        &mut self,
-        parts: &mut [Part],
-        place: usize,
-        now: Time,
-        deadline: Time,
-        service: &mut ServiceTimes,
-    ) -> Time {
+    fn queue_unless_paused(&mut self, parts: &mut [Part], place: usize, now: Time, deadline: Time) -> Time {
         let part = &mut parts[place];
         if part.kind == PartKind::Paused && self.cluster.tablets[part.tablet.index()].paused_until > now {
             self.mishaps.held.push(*part);
             return Time::ZERO;
         }
         part.start = self.cluster.pool.servers.start_time(part.server, now);
-        let work = service.draw(part.work);
-        self.queue_with_care(parts, place, work, now, deadline)
+        self.queue_with_care(parts, place, now, deadline)
     }
 
     /// Queues work that may meet an incident, a refusal or its deadline. Returns when the call is
     /// done with it, which is zero if it does not wait for it.
     #[inline(never)]
-    fn queue_with_care(&mut self, parts: &[Part], place: usize, work: Time, now: Time, deadline: Time) -> Time {
+    fn queue_with_care(&mut self, parts: &[Part], place: usize, now: Time, deadline: Time) -> Time {
         let part = &parts[place];
         let waited = parts[part.leader as usize].start - now;
         let deadline = (part.kind != PartKind::Async).then_some(deadline);
-        match (self.cluster.pool.admit(part.server, now, work, waited, deadline), deadline) {
+        match (self.cluster.pool.admit(part.server, now, part.work, waited, deadline), deadline) {
             (Admission::Ends(finish), Some(_)) => return finish,
             (Admission::Fails(failure, at), Some(_)) => {
                 let earlier = self.mishaps.rejection.filter(|&(_, earlier, _)| earlier <= at);

@@ -8,7 +8,7 @@ use std::cell::RefCell;
 use rand::Rng as _;
 
 use super::LimitExceeded;
-use crate::cluster::{Cluster, ServiceTimes};
+use crate::cluster::{Cluster, Part, PartKind, ServiceTimes};
 use crate::plan::Plan;
 use crate::random::{Rng, unit};
 use crate::recording::{Failure, Label, Outcome, Recording};
@@ -106,8 +106,10 @@ impl<'p> Draws<'p> {
         rows.iter().map(|row| row.0).collect()
     }
 
-    pub fn service_time(&mut self, stream: usize, step: usize, mean: Time) -> Time {
-        self.steps[stream][step].service.draw(mean)
+    pub fn service_time(&mut self, stream: usize, step: usize, mean: Time, is_retry: bool) -> Time {
+        let parts = &mut [Part { work: mean, kind: PartKind::Ready, ..Part::default() }];
+        self.steps[stream][step].service.draw_each(parts, is_retry);
+        parts[0].work
     }
 
     /// From 0 to 1.

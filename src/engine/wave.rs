@@ -191,9 +191,7 @@ impl<'p> Wave<'p> {
             if !burst.has_dispatched() {
                 self.uncommitted.push(id);
             }
-            if let Err(slowest) =
-                burst.dispatch_call(now, &mut streams[burst.stream].callers[burst.step].service, world)
-            {
+            if let Err(slowest) = burst.dispatch_call(now, world) {
                 exception = Some((id, slowest));
                 break;
             }

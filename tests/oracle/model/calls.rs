@@ -116,7 +116,7 @@ impl<'d> Model<'d> {
             _ => self.work_by_key(call),
         });
         let held = std::mem::take(&mut self.attempts[id].held);
-        let parts = if held.is_empty() { work.stages.pop_front().unwrap() } else { held };
+        let parts = if held.is_empty() { self.draw_times(id, work.stages.pop_front().unwrap()) } else { held };
         let has_more_stages = !work.stages.is_empty();
         self.attempts[id].work = Some(work);
         let resumes = self.send_parts(id, parts);
@@ -136,22 +136,30 @@ impl<'d> Model<'d> {
         }
     }
 
+    /// Gives each part the time that it will really take.
+    fn draw_times(&mut self, id: usize, mut parts: Vec<Part>) -> Vec<Part> {
+        let (Call { stream, step, retries, .. }, mut visited) = (&self.calls[self.attempts[id].call], BTreeSet::new());
+        for part in &mut parts {
+            let is_first = visited.insert((part.keyspace, self.keyspaces[part.keyspace].tablet_of(&part.key)));
+            let mean = if is_first { part.work + part.overhead } else { part.work };
+            part.work = self.draws.service_time(*stream, *step, mean, *retries > 0);
+        }
+        parts
+    }
+
     /// Returns when the first of the paused tablets that it met comes back.
     fn send_parts(&mut self, id: usize, parts: Vec<Part>) -> Option<Time> {
-        let (mut visited, mut waits, mut pauses) = (BTreeSet::new(), BTreeMap::new(), Vec::new());
-        let (Call { stream, step, .. }, now) = (&self.calls[self.attempts[id].call], self.now);
-        let (stream, step) = (*stream, *step);
+        let (mut waits, mut pauses, now) = (BTreeMap::new(), Vec::new(), self.now);
         for part in parts {
             let start = self.keyspaces[part.keyspace].tablet_of(&part.key).clone();
             let (tablet, name) = (self.keyspaces[part.keyspace].tablets[&start], (part.keyspace, start));
-            let mean = if visited.insert(name.clone()) { part.work + part.overhead } else { part.work };
             if part.is_awaited && tablet.paused_until > now {
                 pauses.push(tablet.paused_until);
-                self.attempts[id].held.push(Part { work: mean, overhead: Time::ZERO, ..part });
+                self.attempts[id].held.push(part);
                 continue;
             }
             let caller = part.is_awaited.then_some((id, self.attempts[id].deadline));
-            let job = Job { caller, work: self.draws.service_time(stream, step, mean) };
+            let job = Job { caller, work: part.work };
             let forecast = self.server(tablet.server).forecast(job, now);
             // A tablet takes or refuses all of a call's rows, by the wait of the first.
             let wait = *waits.entry(name).or_insert(forecast.start - now);
