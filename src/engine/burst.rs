@@ -14,7 +14,7 @@ use super::stream::StreamState;
 use super::world::World;
 use crate::cluster::Part;
 use crate::recording::{Outcome, Recorder};
-use crate::storage::Revision;
+use crate::storage::Revisions;
 use crate::units::Time;
 use crate::workload::{Action, ArrivalList, Point, Rows, Stream};
 
@@ -86,12 +86,6 @@ impl Plain {
     }
 }
 
-/// The revision of each row of the calls at `times`.
-#[inline(always)]
-fn revisions(first: u64, times: &[Time], rows_each: usize) -> impl Fn(usize) -> Revision {
-    move |row| Revision { number: first + row as u64, time: times[row / rows_each].into() }
-}
-
 impl<'p> Burst<'p> {
     pub fn new(id: usize, stream: &'p Stream, step: usize) -> Self {
         let Action::Point(point) = &stream.steps[step].action else { unreachable!("only calls by key look ahead") };
@@ -129,7 +123,7 @@ impl<'p> Burst<'p> {
             parts_per_row: point.parts_per_row(),
             now,
             is_retry: false,
-            revision: &revisions(self.first_revision, &self.arrivals.times, self.rows_each),
+            revisions: Revisions { first: self.first_revision, times: &arrivals.times, rows_each: self.rows_each },
         };
         self.routing.route(point, calls, world);
         let parts = &mut self.routing.parts[..arrivals.times.len() * self.parts_each];
@@ -212,7 +206,8 @@ impl<'p> Burst<'p> {
             tally.queue += u128::from(queue);
             tally.service += u128::from(service);
             tally.add_rows(self.routing.counts(self.point, rows.clone()));
-            let revisions = revisions(self.first_revision + rows.start as u64, times, self.rows_each);
+            let revisions =
+                Revisions { first: self.first_revision + rows.start as u64, times, rows_each: self.rows_each };
             write_rows(self.point, &self.rows[rows], revisions, &mut world.storage);
             self.done += calls;
         }
@@ -232,7 +227,7 @@ impl<'p> Burst<'p> {
     pub fn hand_on(&mut self, slowest: Slowest, call: &mut Call, caller: &mut Caller, world: &mut World) -> Standing {
         let (now, rows) = (self.arrivals.times[self.done], self.next_rows(1));
         call.offered = now;
-        call.revision = Revision { number: self.first_revision + rows.start as u64, time: now.into() };
+        call.revision = (self.first_revision + rows.start as u64, now);
         copy_rows(&self.rows[rows.clone()], &mut call.rows);
         caller.begin(call, now, world);
         let parts = &self.routing.parts[self.done * self.parts_each..][..self.parts_each];

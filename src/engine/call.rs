@@ -3,7 +3,7 @@ use super::requests::RequestId;
 use crate::cluster::{Offer, Part};
 use crate::recording::{Delay, Failure};
 use crate::schema::Row;
-use crate::storage::Revision;
+use crate::storage::Revisions;
 use crate::units::{KeyspaceId, ServerId, TabletId, Time};
 use crate::workload::{Lane, Rows};
 
@@ -22,7 +22,8 @@ pub struct Call {
     pub offered: Time,
     /// The rows that it touches or, after a scan, those that it found.
     pub rows: Rows,
-    pub revision: Revision,
+    /// In an update, the number of the first row's revision, and when it was first sent.
+    pub revision: (u64, Time),
     pub failed_attempts: u32,
     /// Of the current attempt.
     pub deadline: Time,
@@ -40,6 +41,11 @@ impl Call {
     #[inline(always)]
     pub fn attempt(&self, now: Time) -> Attempt {
         Attempt { began: now, deadline: self.deadline, ..Attempt::default() }
+    }
+
+    #[inline(always)]
+    pub fn revisions(&self) -> Revisions<'_> {
+        Revisions { first: self.revision.0, times: std::slice::from_ref(&self.revision.1), rows_each: usize::MAX }
     }
 
     /// Voids any earlier wait.

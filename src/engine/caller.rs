@@ -8,7 +8,6 @@ use super::world::World;
 use crate::cluster::{Part, ServiceTimes, Visit};
 use crate::plan::Plan;
 use crate::recording::{Delay, Failure};
-use crate::storage::Revision;
 use crate::units::Time;
 use crate::workload::{Action, Arrival, Point, Retrier, Scanner, Selector, Step};
 
@@ -66,8 +65,7 @@ impl<'p> Caller<'p> {
         self.begin(call, arrival.time, world);
         match &self.step.action {
             Action::Point(point) if point.edit().is_some() => {
-                let number = world.storage.reserve_revisions(point.table, call.rows.len());
-                call.revision = Revision { number, time: arrival.time.into() };
+                call.revision = (world.storage.reserve_revisions(point.table, call.rows.len()), arrival.time);
             }
             Action::Scan(_) => self.choose_lanes(call, arrival, quota, world),
             _ => {}
@@ -112,7 +110,7 @@ impl<'p> Caller<'p> {
             parts_per_row,
             now,
             is_retry: call.failed_attempts > 0,
-            revision: &|row| call.revision.nth(row),
+            revisions: call.revisions(),
         };
         self.routing.route(point, calls, world);
         let mut attempt = Attempt { counts: self.routing.counts(point, 0..rows), ..call.attempt(now) };
@@ -265,7 +263,7 @@ impl<'p> Caller<'p> {
     pub fn commit(&mut self, call: &Call, ending: &Ending, world: &mut World) {
         self.tally(call.offered, world).add_rows(ending.counts);
         match &self.step.action {
-            Action::Point(point) => write_rows(point, &call.rows, |row| call.revision.nth(row), &mut world.storage),
+            Action::Point(point) => write_rows(point, &call.rows, call.revisions(), &mut world.storage),
             _ => self.advance_cursors(call, world),
         }
     }

@@ -13,7 +13,7 @@ use crate::plan::Plan;
 use crate::random::{Rng, unit};
 use crate::recording::{Failure, Label, Outcome, Recording};
 use crate::schema::{Field, Recipe, Row};
-use crate::storage::{Revision, Storage};
+use crate::storage::{Revisions, Storage};
 use crate::units::{Key, KeyspaceId, ServerId, Time};
 use crate::workload::{Action, Arrival, Arrivals, Point, PointOp, Rows, Selector, Step};
 
@@ -132,9 +132,11 @@ impl<'p> Draws<'p> {
         else {
             return Texts::new();
         };
-        let number = self.storage.reserve_revisions(*table, edit.fields.steps.len().min(1));
+        let first = self.storage.reserve_revisions(*table, edit.fields.steps.len().min(1));
         let fields = &self.plan.schema.tables[*table].fields;
-        edit.values(Revision { number, time: now.into() }).map(|(field, value)| text(&fields[field], value)).collect()
+        let mut values = self.plan.schema.blank_values();
+        edit.set_fields(Revisions { first, times: &[now], rows_each: 1 }, 0..1, &mut values, 0);
+        edit.fields.fields().map(|field| text(&fields[field], values[field])).collect()
     }
 
     pub fn set_live(&mut self, table: usize, row: u64, is_live: bool) {

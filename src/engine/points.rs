@@ -5,13 +5,11 @@
 
 use std::ops::Range;
 
-use foldhash::HashMap;
-
 use super::call::RowCounts;
 use super::world::World;
 use crate::cluster::{Offer, Part, PartKind, Router, Visit};
 use crate::schema::{KeyRange, Row};
-use crate::storage::{Edit, Revision, Storage};
+use crate::storage::{Edit, Revisions, Storage};
 use crate::units::{Key, KeyspaceId, TabletId, Time};
 use crate::workload::{Cost, Point, PointOp};
 
@@ -33,8 +31,6 @@ pub struct Columns {
     keys: Vec<Key>,
     tablets: Vec<TabletId>,
     new_keys: Vec<Key>,
-    /// The latest place of each row in an update.
-    edited: HashMap<Row, usize>,
 }
 
 /// Some calls to route.
@@ -46,8 +42,8 @@ pub struct Calls<'a> {
     /// No call is sent earlier.
     pub now: Time,
     pub is_retry: bool,
-    /// That of each row, in an update.
-    pub revision: &'a dyn Fn(usize) -> Revision,
+    /// Used only by an update.
+    pub revisions: Revisions<'a>,
 }
 
 /// One keyspace's parts among those of each row.
@@ -194,20 +190,39 @@ impl Routing {
 
 impl Columns {
     fn find_new_values(&mut self, edit: &Edit, calls: Calls, stride: usize) {
-        let values_of = |place: usize| place * stride..(place + 1) * stride;
-        self.values[..calls.rows.len() * stride].clone_into(&mut self.new_values);
-        self.edited.clear();
-        for (place, &row) in calls.rows.iter().enumerate() {
-            let old = &mut self.values[values_of(place)];
-            // A hot row comes up again before the calls that were routed with it have been applied.
-            if calls.rows.len() > calls.rows_each
-                && let Some(earlier) = self.edited.insert(row, place)
-            {
-                old.copy_from_slice(&self.new_values[values_of(earlier)]);
-                self.new_values[values_of(place)].copy_from_slice(old);
+        let (rows, values_of) = (calls.rows, |place: usize| place * stride..(place + 1) * stride);
+        self.values[..rows.len() * stride].clone_into(&mut self.new_values);
+        edit.set_fields(calls.revisions, 0..rows.len(), &mut self.new_values, stride);
+        // A hot row comes up again before the calls that were routed with it have been applied.
+        let mut repeats = (rows.len() > calls.rows_each).then(Repeats::default);
+        for place in 0..rows.len() {
+            if let Some(earlier) = repeats.as_mut().and_then(|repeats| repeats.earlier_place(&rows[..=place])) {
+                self.values[values_of(place)].copy_from_slice(&self.new_values[values_of(earlier)]);
             }
-            edit.apply((calls.revision)(place), old, &mut self.new_values[values_of(place)]);
+            if !edit.hashes.steps.is_empty() {
+                edit.set_hashes(&self.values[values_of(place)], &mut self.new_values[values_of(place)]);
+            }
         }
+    }
+}
+
+/// Has a bit for the low end of each row's number, which tells of nearly all rows that they are new.
+struct Repeats([u64; 512]);
+
+impl Default for Repeats {
+    fn default() -> Self {
+        Self([0; _])
+    }
+}
+
+impl Repeats {
+    /// Where the last of `rows` came up before. It must have been asked about each of the others.
+    #[inline(always)]
+    fn earlier_place(&mut self, rows: &[Row]) -> Option<usize> {
+        let (row, earlier) = rows.split_last()?;
+        let (word, bit) = (&mut self.0[(row.0 / 64) as usize % 512], 1 << (row.0 % 64));
+        let may_repeat = std::mem::replace(word, *word | bit) & bit != 0;
+        if may_repeat { earlier.iter().rposition(|other| other == row) } else { None }
     }
 }
 
@@ -272,14 +287,13 @@ fn grow<T: Clone + Default>(buffer: &mut Vec<T>, len: usize) {
 
 /// Applies successful calls to their rows.
 #[inline(always)]
-pub fn write_rows(point: &Point, rows: &[Row], revision: impl Fn(usize) -> Revision, storage: &mut Storage) {
+pub fn write_rows(point: &Point, rows: &[Row], revisions: Revisions, storage: &mut Storage) {
     match &point.op {
         PointOp::Read => {}
         PointOp::Insert => storage.insert(point.table, rows),
         PointOp::Delete => rows.iter().for_each(|&row| storage.delete(point.table, row)),
         PointOp::Update(_) => {
-            let Some(edit) = point.edit() else { return };
-            rows.iter().enumerate().for_each(|(place, &row)| storage.update(point.table, row, edit, revision(place)));
+            point.edit().into_iter().for_each(|edit| storage.update(point.table, rows, edit, revisions))
         }
     }
 }

@@ -79,7 +79,7 @@ impl Generator {
     #[inline(always)]
     pub fn value(&self, row: Row, birth: impl Fn() -> Moment, input: impl Fn(FieldId) -> u64) -> u64 {
         let mut found = 0;
-        self.compute(&[row], |_| birth(), |_, field| input(field), |_, value| found = value);
+        self.compute([row].into_iter(), |_| birth(), |_, field| input(field), |_, value| found = value);
         found
     }
 
@@ -89,7 +89,7 @@ impl Generator {
         let values = Cell::from_mut(values).as_slice_of_cells();
         let cell = |place: usize, field: FieldId| &values[place * stride + field];
         self.compute(
-            rows,
+            rows.iter().copied(),
             birth,
             |place, input| cell(place, input).get(),
             |place, value| cell(place, field).set(value),
@@ -98,16 +98,16 @@ impl Generator {
 
     /// Each kind has a loop of its own, so that it is asked for once for all the rows.
     #[inline(always)]
-    fn compute(
+    pub fn compute(
         &self,
-        rows: &[Row],
+        rows: impl Iterator<Item = Row>,
         birth: impl Fn(Row) -> Moment,
         input: impl Fn(usize, FieldId) -> u64,
         mut take: impl FnMut(usize, u64),
     ) {
         macro_rules! each {
             (|$place:pat_param, $row:ident| $value:expr) => {
-                for (place, &Row($row)) in rows.iter().enumerate() {
+                for (place, Row($row)) in rows.enumerate() {
                     let $place = place;
                     take(place, $value);
                 }

@@ -1,5 +1,7 @@
-use crate::schema::{FieldId, Moment, Recipe, Row};
-use crate::units::KeyspaceId;
+use std::ops::Range;
+
+use crate::schema::{Generator, Moment, Recipe, Row};
+use crate::units::{KeyspaceId, Time};
 
 /// What an update changes.
 #[derive(Debug, Clone, Default)]
@@ -14,38 +16,43 @@ pub struct Edit {
     pub recipe: Recipe,
 }
 
-/// Decides an update's new values: they are those of a row with this number, born then.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Revision {
-    pub number: u64,
-    pub time: Moment,
+/// Decides the new values of the rows of some updates: they are those of rows with the numbers from `first` on,
+/// born when their calls were first sent.
+#[derive(Debug, Clone, Copy)]
+pub struct Revisions<'a> {
+    pub first: u64,
+    /// By call.
+    pub times: &'a [Time],
+    pub rows_each: usize,
 }
 
-impl Revision {
-    /// The revision of the `n`th row of a batch.
-    pub fn nth(self, n: usize) -> Self {
-        Self { number: self.number + n as u64, ..self }
+impl Revisions<'_> {
+    /// Hands on each of `places` among the rows, with the value that `generator` gives it.
+    #[inline(always)]
+    pub fn draw(&self, generator: &Generator, places: Range<usize>, mut take: impl FnMut(usize, u64)) {
+        let birth = |Row(number)| self.times[(number - self.first) as usize / self.rows_each].into();
+        let numbers = places.clone().map(|place| Row(self.first + place as u64));
+        generator.compute(numbers, birth, |_, _| 0, |nth, value| take(places.start + nth, value));
     }
 }
 
 impl Edit {
-    /// The fields that it sets, with their values.
+    /// Sets its fields in the `values` of the rows at `places`, each of which has `stride` of them.
     #[inline(always)]
-    pub fn values(&self, revision: Revision) -> impl Iterator<Item = (FieldId, u64)> {
-        let steps = self.fields.steps.iter();
-        steps.map(move |(field, generator)| (*field, generator.value(Row(revision.number), || revision.time, |_| 0)))
+    pub fn set_fields(&self, revisions: Revisions, places: Range<usize>, values: &mut [u64], stride: usize) {
+        for (field, generator) in &self.fields.steps {
+            let set = |place: usize, value| values[(place - places.start) * stride + field] = value;
+            revisions.draw(generator, places.clone(), set);
+        }
     }
 
-    /// Turns `new`, which is a copy of `old`, into the values after the update.
+    /// Completes a row's `new` values, in which the fields have been set.
     #[inline(always)]
-    pub fn apply(&self, revision: Revision, old: &[u64], new: &mut [u64]) {
-        for (field, value) in self.values(revision) {
-            new[field] = value;
-        }
+    pub fn set_hashes(&self, old: &[u64], new: &mut [u64]) {
         for (field, hash) in &self.hashes.steps {
-            if hash.inputs().iter().any(|&input| new[input] != old[input]) {
-                new[*field] = hash.value(Row(revision.number), || revision.time, |input| new[input]);
-            }
+            let has_changed = hash.inputs().iter().any(|&input| new[input] != old[input]);
+            new[*field] =
+                if has_changed { hash.value(Row(0), Moment::default, |input| new[input]) } else { old[*field] };
         }
     }
 }

@@ -18,7 +18,7 @@ mod sparse_array;
 mod writes;
 
 pub use counted_set::CountedSet;
-pub use edit::{Edit, Revision};
+pub use edit::{Edit, Revisions};
 pub use entries::Entry;
 pub use key_set::{Course, KeySet, Reach, Tracking, is_tracked, tracked_among};
 pub use population::Population;

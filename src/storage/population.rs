@@ -140,10 +140,10 @@ impl<'s> Population<'s> {
     }
 
     #[inline(always)]
-    pub fn set_value(&mut self, table: TableId, row: Row, field: FieldId, value: u64) {
-        let rows = &mut self.tables[table];
-        rows.overlay[field].change(row.0, |_| value + 1);
-        rows.may_be_given[field] = true;
+    pub fn set_values(&mut self, table: TableId, field: FieldId, rows: &[Row], values: &[u64]) {
+        let stored = &mut self.tables[table];
+        stored.overlay[field].set_each(rows.iter().zip(values).map(|(row, value)| (row.0, value + 1)));
+        stored.may_be_given[field] = true;
     }
 
     /// Computes the recipe's fields of `row` into `values`.

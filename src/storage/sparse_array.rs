@@ -41,6 +41,18 @@ impl SparseArray {
         }
     }
 
+    /// Sets some places to words that are not zero.
+    #[inline(always)]
+    pub fn set_each(&mut self, words: impl Iterator<Item = (u64, u64)>) {
+        for (place, word) in words {
+            match self.near.get_mut(place as usize) {
+                Some(near) => *near = word,
+                None => _ = self.far.insert(place, word),
+            }
+        }
+        self.move_near_if_due();
+    }
+
     #[inline(never)]
     fn change_far(&mut self, place: u64, change: impl FnOnce(u64) -> u64) {
         let mut entry = match self.far.entry(place) {
@@ -51,6 +63,11 @@ impl SparseArray {
             0 => _ = entry.remove(),
             word => _ = entry.insert(word),
         }
+        self.move_near_if_due();
+    }
+
+    #[inline(always)]
+    fn move_near_if_due(&mut self) {
         if self.far.len() >= FEWEST_WORTH_MOVING.max(2 * self.left_far) {
             self.move_near();
         }

@@ -1,7 +1,7 @@
 use std::ops::Range;
 
 use super::key_set::{is_tracked, tracked_among};
-use super::{Edit, KeySet, Population, Revision, Tracking};
+use super::{Edit, KeySet, Population, Revisions, Tracking};
 use crate::random::Seed;
 use crate::schema::{KeyRange, Row, Schema, TableId};
 use crate::units::KeyspaceId;
@@ -14,6 +14,8 @@ pub struct Storage<'s> {
     filters: Vec<Filter>,
     old: Vec<u64>,
     new: Vec<u64>,
+    /// Room for one field of several rows.
+    column: Vec<u64>,
 }
 
 /// Tells quickly that none of a table's key sets wants to hear of a write, which is usual.
@@ -56,8 +58,14 @@ impl<'s> Storage<'s> {
         let filters: Vec<Filter> = schema.tables.iter().map(filter).collect();
         let key_set = |(id, &tracking)| KeySet::new(id, filters[schema.keyspace(id).table].seed, tracking, &population);
         let key_sets = schema.keyspace_ids().zip(tracking).map(key_set).collect();
-        let mut storage =
-            Self { population, key_sets, filters, old: schema.blank_values(), new: schema.blank_values() };
+        let mut storage = Self {
+            population,
+            key_sets,
+            filters,
+            old: schema.blank_values(),
+            new: schema.blank_values(),
+            column: Vec::new(),
+        };
         (0..schema.tables.len()).for_each(|table| storage.refresh_filter(table));
         storage
     }
@@ -116,21 +124,33 @@ impl<'s> Storage<'s> {
     }
 
     /// Each index entry that changes becomes a tombstone and a new row.
-    #[inline(always)]
-    pub fn update(&mut self, table: TableId, row: Row, edit: &Edit, revision: Revision) {
-        if !self.population.presence(table).contains(row) {
-            return;
+    #[inline(never)]
+    pub fn update(&mut self, table: TableId, rows: &[Row], edit: &Edit, revisions: Revisions) {
+        // Values are set for many rows at a time, as each is a wait for memory.
+        let mut unset = 0;
+        for (place, &row) in rows.iter().enumerate() {
+            if !self.population.presence(table).contains(row) {
+                self.set_values(table, rows, unset..place, edit, revisions);
+                unset = place + 1;
+                continue;
+            }
+            self.population.note_changes(table, row.0..row.0 + 1);
+            if let Some(tombstone) = self.tombstone_if_tracked(table, row, edit.indexes.iter().copied()) {
+                self.set_values(table, rows, unset..place, edit, revisions);
+                self.track_update(table, (row, place), edit, revisions, tombstone);
+                self.set_values(table, rows, place..place + 1, edit, revisions);
+                self.keep_to_budget(table);
+                unset = place + 1;
+            }
         }
-        self.population.note_changes(table, row.0..row.0 + 1);
-        let tombstone = self.tombstone_if_tracked(table, row, edit.indexes.iter().copied());
-        if let Some(tombstone) = tombstone {
-            self.track_update(table, row, edit, revision, tombstone);
-        }
-        for (field, value) in edit.values(revision) {
-            self.population.set_value(table, row, field, value);
-        }
-        if tombstone.is_some() {
-            self.keep_to_budget(table);
+        self.set_values(table, rows, unset..rows.len(), edit, revisions);
+    }
+
+    fn set_values(&mut self, table: TableId, rows: &[Row], places: Range<usize>, edit: &Edit, revisions: Revisions) {
+        for (field, generator) in edit.fields.steps.iter().take_while(|_| !places.is_empty()) {
+            self.column.resize(places.len(), 0);
+            revisions.draw(generator, places.clone(), |place, value| self.column[place - places.start] = value);
+            self.population.set_values(table, *field, &rows[places.clone()], &self.column);
         }
     }
 
@@ -147,10 +167,18 @@ impl<'s> Storage<'s> {
     }
 
     #[inline(never)]
-    fn track_update(&mut self, table: TableId, row: Row, edit: &Edit, revision: Revision, tombstone: u64) {
+    fn track_update(
+        &mut self,
+        table: TableId,
+        (row, place): (Row, usize),
+        edit: &Edit,
+        revisions: Revisions,
+        tombstone: u64,
+    ) {
         self.population.load(table, row, &edit.recipe, &mut self.old);
         self.new.clone_from(&self.old);
-        edit.apply(revision, &self.old, &mut self.new);
+        edit.set_fields(revisions, place..place + 1, &mut self.new, 0);
+        edit.set_hashes(&self.old, &mut self.new);
         for &index in &edit.indexes {
             let layout = &self.population.schema().keyspace(index).layout;
             let key = layout.pack(&self.new);

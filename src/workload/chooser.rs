@@ -89,7 +89,7 @@ impl<'p> Chooser<'p> {
         let row = population.row_with_choices(self.table, now, values);
         for &(id, field, bound) in self.others.iter().take_while(|_| row.0 == known) {
             if let Some(value) = bound.value(field, now, lane, arrival.trace_row, rng.next_u64()) {
-                population.set_value(self.table, row, id, value);
+                population.set_values(self.table, id, &[row], &[value]);
             }
         }
         row

@@ -143,7 +143,7 @@ impl<'p> Selector<'p> {
                 {
                     for (field, bound) in bounds {
                         if let Bound::Traced(traced) = bound {
-                            population.set_value(table, row, *field, traced[arrival.trace_row].into());
+                            population.set_values(table, *field, &[row], &[traced[arrival.trace_row].into()]);
                         }
                     }
                     rows.push(
