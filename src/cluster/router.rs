@@ -68,19 +68,19 @@ pub struct Router<'c> {
 impl Router<'_> {
     #[inline(always)]
     pub fn offer(&mut self, offer: Offer, visit: Visit) -> Part {
-        self.offer_to(self.directory.locate(offer.keys.first), offer, visit, false)
+        self.offer_to(self.directory.locate(offer.keys.first), offer, visit, None)
     }
 
     /// The same for the only part of a call.
     #[inline(always)]
     pub fn offer_alone(&mut self, offer: Offer) -> Part {
-        self.offer_to(self.directory.locate(offer.keys.first), offer, Visit::default(), true)
+        self.offer_to(self.directory.locate(offer.keys.first), offer, Visit::default(), Some(0))
     }
 
-    /// The same where the tablet is known. `is_alone` says that the call has no other part in this keyspace.
+    /// The same where the tablet is known. So may the part's [leader](Part::leader) be, which saves a look.
     #[inline(always)]
-    pub fn offer_to(&mut self, tablet: TabletId, offer: Offer, visit: Visit, is_alone: bool) -> Part {
-        let mut part = self.route(tablet, offer.keys.first, visit, is_alone);
+    pub fn offer_to(&mut self, tablet: TabletId, offer: Offer, visit: Visit, leader: Option<u32>) -> Part {
+        let mut part = self.route(tablet, offer.keys.first, visit, leader);
         part.work = Time(offer.work.0 + if part.leader == visit.place { offer.overhead.0 } else { 0 });
         let loaded = &mut self.tablets[tablet.index()];
         loaded.work = loaded.work.wrapping_add(part.work.0);
@@ -102,18 +102,19 @@ impl Router<'_> {
 
     /// Routes again a part whose work has already been offered.
     pub fn reroute(&mut self, part: &Part, visit: Visit) -> Part {
-        let routed = self.route(self.directory.locate(part.key), part.key, visit, false);
+        let routed = self.route(self.directory.locate(part.key), part.key, visit, None);
         Part { work: part.work, skipping: part.skipping, ..routed }
     }
 
     #[inline(always)]
-    fn route(&mut self, id: TabletId, key: Key, visit: Visit, is_alone: bool) -> Part {
-        let (tablet, mut leader) = (&self.tablets[id.index()], visit.place);
-        if !is_alone {
+    fn route(&mut self, id: TabletId, key: Key, visit: Visit, leader: Option<u32>) -> Part {
+        let leader = leader.unwrap_or_else(|| {
             let last = &mut self.extras[id.index()].visit;
-            leader = std::hint::select_unpredictable(last.call == visit.call, last.place, leader);
-            *last = Visit { call: visit.call, place: leader };
-        }
+            let place = std::hint::select_unpredictable(last.call == visit.call, last.place, visit.place);
+            *last = Visit { place, ..visit };
+            place
+        });
+        let tablet = &self.tablets[id.index()];
         let kind = if tablet.paused_until > self.now { PartKind::Paused } else { PartKind::Ready };
         Part { key, tablet: id, server: tablet.server, leader, kind, ..Part::default() }
     }

@@ -159,19 +159,15 @@ impl Routing {
         let (old_tablets, new_tablets) = world.columns.tablets[..2 * count].split_at_mut(count);
         world.cluster.locate_each(column.keyspace, old, old_tablets);
         world.cluster.locate_each(column.keyspace, new, new_tablets);
-        let mut router = world.cluster.router(column.keyspace, calls.now, calls.is_retry);
-        let mut visits = column.visits(calls.rows_each);
-        for row in 0..count {
-            let (parts, visit) = (&mut self.parts[row * column.parts_per_row + column.place..][..2], visits.next());
-            if has_row[row] && old[row] != new[row] {
-                let next = Visit { place: visit.place + 1, ..visit };
-                parts[0] = router.offer_to(old_tablets[row], offer_of_row(old[row], column.cost, true), visit, false);
-                parts[1] = router.offer_to(new_tablets[row], offer_of_row(new[row], column.cost, true), next, false);
-            } else {
-                parts.fill(Part::default());
-                self.is_complete = false;
-            }
-        }
+        let (old, new) = ((old, &*old_tablets), (new, &*new_tablets));
+        // The same code twice, as above.
+        self.is_complete &= if calls.rows_each == 1 && !calls.is_retry {
+            let router = world.cluster.router(column.keyspace, calls.now, false);
+            column.route_changes(router, [old, new], has_row, 1, &mut self.parts[column.place..])
+        } else {
+            let router = world.cluster.router(column.keyspace, calls.now, calls.is_retry);
+            column.route_changes(router, [old, new], has_row, calls.rows_each, &mut self.parts[column.place..])
+        };
     }
 
     /// What the calls with these rows touch.
@@ -247,11 +243,40 @@ impl Column {
         let mut visits = self.visits(rows_each);
         for (row, (key, tablet)) in keys.enumerate() {
             let visit = if rows_each == 1 { visits.next } else { visits.next() };
+            let leader = (rows_each == 1).then_some(visit.place);
             parts[row * self.parts_per_row] = match has_row(row) || self.place == 0 {
-                true => router.offer_to(tablet, offer_of_row(key, self.cost, has_row(row)), visit, rows_each == 1),
+                true => router.offer_to(tablet, offer_of_row(key, self.cost, has_row(row)), visit, leader),
                 false => Part::default(),
             };
         }
+    }
+
+    /// Says whether every row's entry changes.
+    #[inline(always)]
+    fn route_changes(
+        &self,
+        mut router: Router,
+        [(old, old_tablets), (new, new_tablets)]: [(&[Key], &[TabletId]); 2],
+        has_row: &[bool],
+        rows_each: usize,
+        parts: &mut [Part],
+    ) -> bool {
+        let (mut visits, mut is_complete) = (self.visits(rows_each), true);
+        for (row, &has_row) in has_row.iter().enumerate() {
+            let visit = if rows_each == 1 { visits.next } else { visits.next() };
+            let (parts, from, to) = (&mut parts[row * self.parts_per_row..][..2], old_tablets[row], new_tablets[row]);
+            if has_row && old[row] != new[row] {
+                let (next, leader) =
+                    (Visit { place: visit.place + 1, ..visit }, (rows_each == 1).then_some(visit.place));
+                parts[0] = router.offer_to(from, offer_of_row(old[row], self.cost, true), visit, leader);
+                let leader = leader.map(|leader| leader + u32::from(from != to));
+                parts[1] = router.offer_to(to, offer_of_row(new[row], self.cost, true), next, leader);
+            } else {
+                parts.fill(Part::default());
+                is_complete = false;
+            }
+        }
+        is_complete
     }
 
     #[inline(always)]

@@ -11,7 +11,6 @@ use crate::units::Time;
 
 pub(crate) use change_log::ChangeLog;
 pub use cluster::*;
-pub(crate) use histogram::Histogram;
 pub use keyspace::*;
 pub(crate) use recorder::{Outcome, Recorder};
 pub use stream::*;
