@@ -15,6 +15,7 @@ mod population;
 mod presence;
 mod recent_keys;
 mod sparse_array;
+mod word_map;
 mod writes;
 
 pub use counted_set::CountedSet;

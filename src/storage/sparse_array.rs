@@ -1,7 +1,6 @@
-use std::collections::hash_map::Entry;
-
-use foldhash::HashMap;
 use prefetch_index::prefetch_index;
+
+use super::word_map::WordMap;
 
 /// A plain array takes over once it would have no more than this many places for each word that is not zero.
 const PLACES_PER_WORD: u64 = 32;
@@ -17,7 +16,7 @@ const FEWEST_WORTH_MOVING: usize = 1024;
 pub struct SparseArray {
     near: Vec<u64>,
     /// The words beyond those.
-    far: HashMap<u64, u64>,
+    far: WordMap,
     /// How many were left there by the last move.
     left_far: usize,
 }
@@ -25,7 +24,10 @@ pub struct SparseArray {
 impl SparseArray {
     #[inline(always)]
     pub fn get(&self, place: u64) -> u64 {
-        self.near.get(place as usize).or_else(|| self.far.get(&place)).copied().unwrap_or(0)
+        match self.near.get(place as usize) {
+            Some(&word) => word,
+            None => self.far.get(place),
+        }
     }
 
     #[inline(always)]
@@ -47,7 +49,7 @@ impl SparseArray {
         for (place, word) in words {
             match self.near.get_mut(place as usize) {
                 Some(near) => *near = word,
-                None => _ = self.far.insert(place, word),
+                None => self.far.set(place, word),
             }
         }
         self.move_near_if_due();
@@ -55,14 +57,7 @@ impl SparseArray {
 
     #[inline(never)]
     fn change_far(&mut self, place: u64, change: impl FnOnce(u64) -> u64) {
-        let mut entry = match self.far.entry(place) {
-            Entry::Occupied(entry) => entry,
-            vacant => vacant.insert_entry(0),
-        };
-        match change(*entry.get()) {
-            0 => _ = entry.remove(),
-            word => _ = entry.insert(word),
-        }
+        self.far.set(place, change(self.far.get(place)));
         self.move_near_if_due();
     }
 
@@ -77,11 +72,10 @@ impl SparseArray {
     fn move_near(&mut self) {
         let start = self.near.len() as u64;
         let reach = start + self.far.len() as u64 * PLACES_PER_WORD;
-        let within = || self.far.keys().copied().filter(|&place| place < reach);
+        let within = || self.far.iter().map(|(place, _)| place).filter(|&place| place < reach);
         if within().count() >= self.far.len() / 2 {
             self.near.resize(within().fold(start, |end, place| end.max(place + 1)) as usize, 0);
-            self.far.extract_if(|&place, _| place < reach).for_each(|(place, word)| self.near[place as usize] = word);
-            self.far.shrink_to_fit();
+            self.far.take_before(reach, |place, word| self.near[place as usize] = word);
         }
         self.left_far = self.far.len();
     }
@@ -89,7 +83,7 @@ impl SparseArray {
     /// The places from `first` on whose words may not be zero, with those words, in no order.
     pub fn words_from(&self, first: u64) -> impl Iterator<Item = (u64, u64)> {
         let near = (0..).zip(self.near.iter().copied()).skip(first as usize);
-        near.chain(self.far.iter().map(|(&place, &word)| (place, word)).filter(move |&(place, _)| place >= first))
+        near.chain(self.far.iter().filter(move |&(place, _)| place >= first))
     }
 
     /// Its memory, in entries of a map.
