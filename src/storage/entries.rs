@@ -68,6 +68,12 @@ impl Entries {
     /// How many are no higher than `entry`.
     #[inline(always)]
     pub fn count_up_to(&self, entry: Entry) -> usize {
+        // Rows often come at one end and go at the other, where no search is needed.
+        match self.keys() {
+            [.., last] if *last < entry.key() => return self.len,
+            [first, ..] if *first > entry.key() => return 0,
+            _ => {}
+        }
         let below = self.count_below(entry.key());
         let is_tied_lower = |&place: &usize| self.keys[place] == entry.key() && self.tags[place] <= entry.tag;
         below + (below..self.len).take_while(is_tied_lower).count()

@@ -132,7 +132,13 @@ impl Presence {
     }
 
     /// The oldest live row among `rows`.
+    #[inline]
     pub fn first_in(&self, rows: Range<u64>) -> Option<Row> {
+        rows.clone().next().map(Row).filter(|&first| self.contains(first)).or_else(|| self.search_in(rows))
+    }
+
+    #[inline(never)]
+    fn search_in(&self, rows: Range<u64>) -> Option<Row> {
         words(self.within_span(rows)).find_map(|(word, mask)| {
             let live = self.word(word) & mask;
             (live != 0).then(|| Row(word * 64 + u64::from(live.trailing_zeros())))
