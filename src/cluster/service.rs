@@ -34,18 +34,21 @@ impl ServiceTimes {
         Self([seed, seed.child("retries")].map(|seed| Factors::new(constants, seed)))
     }
 
+    #[inline(always)]
+    pub fn draw(&mut self, mean: Time, is_retry: bool) -> Time {
+        let factors = &mut self.0[usize::from(is_retry)];
+        let (time, next) = factors.scale(mean, factors.place);
+        factors.place = next;
+        time
+    }
+
     /// Replaces the mean work of parts that have just been routed.
     #[inline(always)]
     pub fn draw_each(&mut self, parts: &mut [Part], is_retry: bool) {
         let factors = &mut self.0[usize::from(is_retry)];
         let mut place = factors.place;
         for part in parts.iter_mut().filter(|part| part.kind != PartKind::Skipped) {
-            if place >= BLOCK {
-                factors.refill();
-                place = 0;
-            }
-            part.work = Time(((u128::from(part.work.0) * u128::from(factors.factors[place])) >> FRACTION_BITS) as u64);
-            place += 1;
+            (part.work, place) = factors.scale(part.work, place);
         }
         factors.place = place;
     }
@@ -55,6 +58,16 @@ impl Factors {
     fn new(constants: &Cluster, seed: Seed) -> Self {
         let lognormal = LogNormal::from_mean_cv(1.0, constants.service_cv).ok();
         Self { factors: [ONE; BLOCK], place: BLOCK, rng: seed.rng(), service: constants.service, lognormal }
+    }
+
+    /// Uses the factor at `place`, and returns the place of the next too. A loop can keep that in a register.
+    #[inline(always)]
+    fn scale(&mut self, mean: Time, mut place: usize) -> (Time, usize) {
+        if place >= BLOCK {
+            self.refill();
+            place = 0;
+        }
+        (Time(((u128::from(mean.0) * u128::from(self.factors[place])) >> FRACTION_BITS) as u64), place + 1)
     }
 
     #[inline(never)]

@@ -91,9 +91,8 @@ impl<'p> Caller<'p> {
                 let (part, counts) =
                     route_lone_row(point, row, (now, call.failed_attempts > 0), &mut self.values, world);
                 let mut attempt = Attempt { counts, ..call.attempt(now) };
-                let parts = &mut [part];
-                self.service.draw_each(parts, call.failed_attempts > 0);
-                world.send(parts, now, &mut attempt);
+                let work = self.service.draw(part.work, call.failed_attempts > 0);
+                world.send(&mut [Part { work, ..part }], now, &mut attempt);
                 self.settle(call, &mut attempt, now, world)
             }
             (Action::Point(point), _) => self.attempt_batch(point, call, now, world),

@@ -8,7 +8,7 @@ use std::cell::RefCell;
 use rand::Rng as _;
 
 use super::LimitExceeded;
-use crate::cluster::{Cluster, Part, PartKind, ServiceTimes};
+use crate::cluster::{Cluster, ServiceTimes};
 use crate::plan::Plan;
 use crate::random::{Rng, unit};
 use crate::recording::{Failure, Label, Outcome, Recording};
@@ -107,9 +107,7 @@ impl<'p> Draws<'p> {
     }
 
     pub fn service_time(&mut self, stream: usize, step: usize, mean: Time, is_retry: bool) -> Time {
-        let parts = &mut [Part { work: mean, kind: PartKind::Ready, ..Part::default() }];
-        self.steps[stream][step].service.draw_each(parts, is_retry);
-        parts[0].work
+        self.steps[stream][step].service.draw(mean, is_retry)
     }
 
     /// From 0 to 1.

@@ -66,14 +66,11 @@ impl<'p> Engine<'p> {
     pub fn run(&mut self, watch: &mut dyn FnMut(&Progress) -> ControlFlow<()>) -> Result<(), LimitExceeded> {
         loop {
             let control = self.next_incident.min(self.next_beat);
-            self.offer_arrivals(control);
-            let now = self.waiting.agenda.horizon();
+            self.work_until(control);
             if let Some(exceeded) = self.world.exceeded.take() {
                 return Err(exceeded);
             } else if self.world.visits >= self.next_audit {
                 self.audit()?;
-            } else if now < control {
-                self.follow_up(now);
             } else if control == Time::NEVER {
                 return Ok(());
             } else if control == self.next_incident {
@@ -85,33 +82,42 @@ impl<'p> Engine<'p> {
         }
     }
 
-    /// Offers the requests of open loops until something else is due.
+    /// Takes follow-ups and arrivals in their turn, until `control` or a limit needs attention.
     #[inline(never)]
-    fn offer_arrivals(&mut self, control: Time) {
-        loop {
-            let (time, id) = self.arrivals.winner();
-            let horizon = control.min(self.waiting.agenda.horizon());
-            if time >= horizon || self.world.visits >= self.next_audit {
+    fn work_until(&mut self, control: Time) {
+        while self.world.visits < self.next_audit && self.world.exceeded.is_none() {
+            let ((time, id), follow_up) = (self.arrivals.winner(), self.waiting.agenda.horizon());
+            if time.min(follow_up) >= control {
                 return;
+            } else if follow_up <= time {
+                self.follow_up(follow_up);
+            } else if self.streams[id].stream.looks_ahead() {
+                self.offer_wave_in_turn((time, id), follow_up.min(control), control);
+            } else {
+                self.offer_arrival(time, id);
             }
-            let stream = &mut self.streams[id];
-            if stream.stream.looks_ahead() {
-                self.arrivals.enter(id, Time::NEVER);
-                if time < self.end {
-                    self.offer_wave((time, id), horizon.min(self.arrivals.winner().0), control);
-                }
-                let (time, id) = self.wave.next_call(&self.streams).unwrap_or((Time::NEVER, id));
-                self.arrivals.enter(id, time);
-                continue;
-            }
-            // A stream that has run out is still entered with the arrival that it had next.
-            let arrival = stream.arrivals.peek();
-            if arrival.time == time {
-                stream.arrivals.skip(1);
-                self.offer(id, arrival);
-            }
-            self.arrivals.enter(id, self.streams[id].arrivals.peek().time);
         }
+    }
+
+    #[inline(never)]
+    fn offer_wave_in_turn(&mut self, (time, id): (Time, usize), until: Time, control: Time) {
+        self.arrivals.enter(id, Time::NEVER);
+        if time < self.end {
+            self.offer_wave((time, id), until.min(self.arrivals.winner().0), control);
+        }
+        let (time, id) = self.wave.next_call(&self.streams).unwrap_or((Time::NEVER, id));
+        self.arrivals.enter(id, time);
+    }
+
+    #[inline(always)]
+    fn offer_arrival(&mut self, time: Time, id: usize) {
+        // A stream that has run out is still entered with the arrival that it had next.
+        let arrival = self.streams[id].arrivals.peek();
+        if arrival.time == time {
+            self.streams[id].arrivals.skip(1);
+            self.offer(id, arrival);
+        }
+        self.arrivals.enter(id, self.streams[id].arrivals.upcoming()[0]);
     }
 
     #[inline(always)]
