@@ -48,10 +48,15 @@ impl Agenda {
         Self { queue, front: 0, heap, buckets, first_bucket: 0, first_aside: NONE, first: NONE, scheduled: 0 }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn schedule(&mut self, time: Time, event: Event) {
+        self.schedule_packed(time, event.pack());
+    }
+
+    #[inline]
+    fn schedule_packed(&mut self, time: Time, event: u32) {
         self.scheduled = self.scheduled.wrapping_add(1);
-        let entry = (u128::from(time.0) << 64) | (u128::from(self.scheduled) << 32) | u128::from(event.pack());
+        let entry = (u128::from(time.0) << 64) | (u128::from(self.scheduled) << 32) | u128::from(event);
         self.first = self.first.min(entry);
         if !self.buckets.is_empty() || !self.join_queue(entry) {
             self.put_aside(entry);

@@ -65,8 +65,13 @@ impl Call {
 /// Most calls have one row, for which a bulk copy is slow.
 #[inline(always)]
 pub fn copy_rows(from: &[Row], to: &mut Rows) {
-    to.clear();
-    from.iter().for_each(|&row| to.push(row));
+    match (from, &mut to[..]) {
+        ([row], [slot]) => *slot = *row,
+        _ => {
+            to.clear();
+            to.extend_from_slice(from);
+        }
+    }
 }
 
 /// What a waiting call does next.

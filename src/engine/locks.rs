@@ -4,6 +4,7 @@
 //! to hand one over, but most have nobody waiting, and those that have run out are swept up together.
 
 use std::collections::VecDeque;
+use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
 
@@ -17,7 +18,7 @@ use crate::units::Time;
 use crate::workload::Locking;
 
 /// Fewer locks than this are not worth a sweep.
-const FEWEST_SWEPT: u64 = 1024;
+const FEWEST_SWEPT: u64 = 512;
 
 pub type LockId = u32;
 
@@ -75,7 +76,10 @@ impl Locks {
         if self.locks.is_full() && self.locks.peak() >= FEWEST_SWEPT + 2 * self.left_by_sweep {
             self.sweep(now);
         }
-        let id = *self.ids.entry(group).or_insert_with(|| self.locks.claim());
+        let id = match self.ids.entry(group) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(new) => *new.insert(self.locks.claim()),
+        };
         match &mut self.locks[id] {
             lock if lock.is_free(now) => {
                 lock.group = group;

@@ -256,11 +256,13 @@ impl<'p> Running<'_, 'p> {
         }
         let is_counted = stream.stream.counted_step == Some(place) && request.transaction.restarts == 0;
         let quota = if is_counted { stream.quota } else { u64::MAX };
-        rows.clear();
         match (&step.rows, &mut stream.callers[place].selector) {
             (RowsFrom::Shared, _) => copy_rows(&request.shared, rows),
             (RowsFrom::Step(other), _) => copy_rows(&request.steps[*other].found, rows),
-            (_, None) => return quota > 0,
+            (_, None) => {
+                rows.clear();
+                return quota > 0;
+            }
             (_, Some(_)) if quota == 0 => return false,
             (_, Some(selector)) => {
                 selector.select(arrival, quota, population, rows);
