@@ -6,7 +6,7 @@ pub struct Texts {
     /// The texts end to end, in any order.
     joined: String,
     /// Where each begins there, and where the last ends.
-    bounds: Vec<u32>,
+    bounds: Vec<usize>,
     /// Which of them stands at each place of the list.
     order: Vec<u32>,
     is_in_byte_order: bool,
@@ -16,14 +16,15 @@ impl Texts {
     /// The pieces of `joined` between `bounds`, listed in `order`. Those that are not UTF-8 are
     /// escaped, which keeps them apart.
     pub(crate) fn cut(joined: Vec<u8>, bounds: Vec<u32>, order: Vec<u32>, is_in_byte_order: bool) -> Self {
+        let bounds: Vec<usize> = bounds.into_iter().map(|bound| bound as usize).collect();
         let bytes = match String::from_utf8(joined) {
-            Ok(joined) if bounds.iter().all(|&bound| joined.is_char_boundary(bound as usize)) => {
+            Ok(joined) if bounds.iter().all(|&bound| joined.is_char_boundary(bound)) => {
                 return Self { joined, bounds, order, is_in_byte_order };
             }
             Ok(joined) => joined.into_bytes(),
             Err(error) => error.into_bytes(),
         };
-        let piece = |nth: u32| &bytes[bounds[nth as usize] as usize..bounds[nth as usize + 1] as usize];
+        let piece = |nth: u32| &bytes[bounds[nth as usize]..bounds[nth as usize + 1]];
         let text = |piece| str::from_utf8(piece).map_or_else(|_| piece.escape_ascii().to_string(), str::to_owned);
         order.into_iter().map(piece).map(text).collect()
     }
@@ -60,7 +61,7 @@ impl Index<usize> for Texts {
 
     fn index(&self, place: usize) -> &str {
         let nth = self.order[place] as usize;
-        &self.joined[self.bounds[nth] as usize..self.bounds[nth + 1] as usize]
+        &self.joined[self.bounds[nth]..self.bounds[nth + 1]]
     }
 }
 
@@ -75,7 +76,7 @@ impl<S: AsRef<str>> FromIterator<S> for Texts {
         let (mut joined, mut bounds) = (String::new(), vec![0]);
         for text in texts {
             joined += text.as_ref();
-            bounds.push(joined.len() as u32);
+            bounds.push(joined.len());
         }
         Self { joined, order: (0..bounds.len() as u32 - 1).collect(), bounds, is_in_byte_order: false }
     }
