@@ -10,6 +10,7 @@ mod keys;
 mod limits;
 mod model;
 mod random_design;
+mod replays;
 mod soundness;
 mod steps;
 mod wild;

@@ -1,22 +1,23 @@
 //! Steps, transactions and entity groups, where the answer can be worked out by hand.
 
+use tabletsim::engine::journal::{self, Draws, Entry};
 use tabletsim::recording::Failure;
 use tabletsim::study::Run;
+use tabletsim::units::Time;
 
 /// Each call takes 10 ms, and none queues.
+const CLUSTER: &str = "duration = '100s'
+    [cluster]
+    preset = 'bigtable-ssd'
+    service = 'constant'
+    cores = 100
+    read_cost = '10ms'
+    write_cost = '10ms'
+    scan_cost = '0s'
+    base_latency = '0s'";
+
 fn run(rest: &str) -> Run {
-    crate::run(&format!(
-        "duration = '100s'
-        [cluster]
-        preset = 'bigtable-ssd'
-        service = 'constant'
-        cores = 100
-        read_cost = '10ms'
-        write_cost = '10ms'
-        scan_cost = '0s'
-        base_latency = '0s'
-        {rest}"
-    ))
+    crate::run(&format!("{CLUSTER}\n{rest}"))
 }
 
 const TABLE: &str = "[table.T]\nkey = '{id}'\nfields.id.type = 'sequence'";
@@ -80,17 +81,42 @@ fn a_transaction_that_fails_commits_none_of_its_writes() {
     }
 }
 
+/// Each row is a queue whose customers take a known time, so Lindley's recursion gives the fate of every one.
 #[test]
-fn a_lock_that_was_never_given_back_outlasts_thousands_of_others() {
-    let run = run(&format!(
-        "group.lock_timeout = '10s'\n{TABLE}\nrows = 1\n[table.Busy]\nkey = '{{id}}'\nrows = 1_000_000
-        fields.id.type = 'sequence'
-        [stream.forgetful]\ntable = 'T'\nworkers = 1\ntransaction = {{ fail = '100%', rollback = '0%' }}
-        client.deadline = '1m'\n{READ_AND_WRITE}
-        [stream.busy]\ntable = 'Busy'\nrate = 1000\ntransaction = {{}}\n{READ_AND_WRITE}"
+#[cfg_attr(not(debug_assertions), ignore = "the engine keeps its journal only with debug assertions")]
+fn each_request_waits_for_its_row_until_all_before_it_have_let_go() {
+    const TIMEOUT: Time = Time::from_millis(333);
+    const ROWS: usize = 5000;
+    let common = "table = 'T'\npick.zipf = 0.9\nclient = { deadline = '1m', attempts = 1 }";
+    let plan = crate::compile(&format!(
+        "{CLUSTER}\ngroup.lock_timeout = '{TIMEOUT}'\n{TABLE}\nrows = {ROWS}
+        [stream.committing]\n{common}\nrate = 400\ntransaction = {{}}\n{READ_AND_WRITE}
+        [stream.forgetful]\n{common}\nrate = 30\ntransaction = {{ fail = 1, rollback = 0 }}\n{READ_AND_WRITE}
+        [stream.plain]\n{common}\nrate = 100\nop = 'update'"
     ));
-    // Each keeps the row for ten seconds after its read, and the last is offered just after the tenth has had it.
-    assert_eq!(run.recording.streams[0].total.counts.abandoned, 11);
+    // By stream: the step that picks its row, how long it then takes, and how long it keeps the lock.
+    let millis = Time::from_millis;
+    let kinds =
+        [(None, millis(20), millis(20)), (None, millis(10), millis(10) + TIMEOUT), (Some(0), millis(10), Time::ZERO)];
+    let (mut draws, mut free_at) = (Draws::new(&plan), [Time::ZERO; ROWS]);
+    let mut arrivals: Vec<_> = (0..3).flat_map(|id| draws.arrivals(id).into_iter().map(move |at| (at, id))).collect();
+    arrivals.sort_unstable();
+    let mut entries = journal::run(&plan).unwrap().1;
+    entries.sort_unstable();
+    assert_eq!(entries.len(), arrivals.len());
+    for ((offered, stream), entry) in arrivals.into_iter().zip(&entries) {
+        let (step, takes, keeps) = kinds[stream];
+        let free_at = &mut free_at[draws.rows(stream, step, offered)[0] as usize];
+        let start = offered.max(*free_at);
+        let mut expected = Entry { offered, stream, ended: start + takes, failure: None, retries: 0, tombstones: 0 };
+        if start > offered + TIMEOUT {
+            (expected.ended, expected.failure) = (offered + TIMEOUT, Some(Failure::Contention));
+        } else {
+            *free_at = start + keeps;
+        }
+        assert_eq!(*entry, expected);
+    }
+    assert!(entries.iter().filter(|entry| entry.failure.is_some()).count() > 1000);
 }
 
 #[test]
