@@ -16,7 +16,7 @@ use crate::study::runner::Batch;
 
 /// Raise this whenever a change to the simulator gives any scenario and seed another result.
 /// A sweep's folder records it. Any later version reads the folder, but only the same adds runs to it.
-pub const MODEL_VERSION: u32 = 2;
+pub const MODEL_VERSION: u32 = 3;
 
 const FILE: &str = "study.json";
 

@@ -122,26 +122,29 @@ fn a_folder_with_another_sweep_is_refused_and_left_as_it_was() {
     assert_eq!((workspace.read("out/runs.csv"), workspace.runs_done("out")), (runs, RUNS));
 }
 
-/// The files in `stored/model-1` were written by release 0.1.0.
+/// The files in `stored/model-1` were written by release 0.1.0, and those in `stored/model-2` by 0.2.0.
 #[test]
-fn a_sweep_of_the_first_model_opens_whole_but_takes_no_new_runs() {
-    let workspace = workspace();
-    let sweep = "sweep stored.toml --vary stream.ingest.rate=100,900 --replications 2 -o out";
-    let journal = include_str!("stored/model-1/journal.jsonl");
-    workspace.write("stored.toml", include_str!("stored/scenario.toml"));
-    workspace.write("out/study.json", include_str!("stored/model-1/study.json"));
-    workspace.write("out/journal/runs-a.jsonl", journal.split_once('\n').unwrap().1);
-    workspace.refuses(sweep, "begun by an earlier version");
+fn a_sweep_of_an_earlier_model_opens_whole_but_takes_no_new_runs() {
+    for (model, tables) in [(1, 3), (2, 4)] {
+        let folder = format!("{}/tests/suite/study/stored/model-{model}", env!("CARGO_MANIFEST_DIR"));
+        let stored = |name: &str| std::fs::read_to_string(format!("{folder}/{name}")).unwrap();
+        let (workspace, journal) = (workspace(), stored("journal.jsonl"));
+        let sweep = "sweep stored.toml --vary stream.ingest.rate=100,900 --replications 2 -o out";
+        workspace.write("stored.toml", include_str!("stored/scenario.toml"));
+        workspace.write("out/study.json", &stored("study.json"));
+        workspace.write("out/journal/runs-a.jsonl", journal.split_once('\n').unwrap().1);
+        workspace.refuses(sweep, "begun by an earlier version");
 
-    workspace.write("out/journal/runs-a.jsonl", journal);
-    workspace.refuses(&sweep.replace("900", "800"), "its scenario or its values");
-    let notes = workspace.run(sweep).success().get_output().stderr.clone();
-    assert!(String::from_utf8(notes).unwrap().contains("made by an earlier version"));
-    assert_eq!(workspace.read("out/runs.csv"), include_str!("stored/model-1/runs.csv"));
-    assert_eq!(workspace.read("out/summary.csv"), include_str!("stored/model-1/summary.csv"));
-    assert_eq!(workspace.read("out/differences.csv"), include_str!("stored/model-1/differences.csv"));
-    let page = workspace.read("out/sweep.html");
-    assert!(page.contains("An earlier version of the model") && !page.contains("the same results again"));
+        workspace.write("out/journal/runs-a.jsonl", &journal);
+        workspace.refuses(&sweep.replace("900", "800"), "its scenario or its values");
+        let notes = workspace.run(sweep).success().get_output().stderr.clone();
+        assert!(String::from_utf8(notes).unwrap().contains("made by an earlier version"));
+        for table in &["runs.csv", "summary.csv", "differences.csv", "cluster.csv"][..tables] {
+            assert_eq!(workspace.read(&format!("out/{table}")), stored(table));
+        }
+        let page = workspace.read("out/sweep.html");
+        assert!(page.contains("An earlier version of the model") && !page.contains("the same results again"));
+    }
 }
 
 #[test]
