@@ -11,7 +11,7 @@ const BUCKET_BITS: u32 = 24;
 /// Events more than this many buckets ahead, about 20 minutes, go to the heap after all.
 const MOST_BUCKETS: u64 = 1 << 16;
 /// An event joins the queue if it belongs no further than this from its end.
-const QUEUE_REACH: usize = 16;
+const QUEUE_REACH: usize = 48;
 
 /// The time, the order of scheduling and the event, from the high bits down.
 type Entry = u128;

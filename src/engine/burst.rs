@@ -24,7 +24,7 @@ pub struct Burst<'p> {
     pub stream: usize,
     pub step: usize,
     point: &'p Point,
-    rows_each: usize,
+    pub rows_each: usize,
     pub parts_each: usize,
     pub arrivals: ArrivalList,
     rows: Rows,
@@ -209,6 +209,11 @@ impl<'p> Burst<'p> {
             let revisions =
                 Revisions { first: self.first_revision + rows.start as u64, times, rows_each: self.rows_each };
             write_rows(self.point, &self.rows[rows], revisions, &mut world.storage);
+            if stream.is_tracked {
+                let parts = &self.routing.parts[self.done * self.parts_each..][..calls * self.parts_each];
+                let endings = parts.iter().map(|part| part.start + part.work + world.base_latency);
+                stream.last_ending = endings.fold(stream.last_ending, Time::max);
+            }
             self.done += calls;
         }
         if late > 0 {

@@ -48,6 +48,12 @@ pub fn run(plan: &Plan) -> Result<(Recording, Vec<Entry>), LimitExceeded> {
     Ok((recording?, entries.unwrap_or_default()))
 }
 
+/// The same plan, with no stream that looks ahead.
+pub fn call_by_call(mut plan: Plan) -> Plan {
+    plan.streams.iter_mut().for_each(|stream| stream.lookahead = None);
+    plan
+}
+
 /// The names and texts of some of a row's fields.
 pub type Texts = Vec<(String, String)>;
 

@@ -39,17 +39,12 @@ impl<'p> Engine<'p> {
     pub fn new(plan: &'p Plan) -> Self {
         let world = World::new(plan);
         let streams: Vec<_> = (0..plan.streams.len()).map(|id| StreamState::new(id, plan, &world)).collect();
-        let (wave, mut waiting) = (Wave::new(&streams), Waiting::new(plan));
+        let mut waiting = Waiting::new(plan);
         (0..streams.len() as u32).for_each(|stream| waiting.agenda.schedule(Time::ZERO, Event::Staff { stream }));
-        let mut arrivals = Tournament::new(streams.len());
-        let others = streams.iter().enumerate().filter(|(_, state)| !state.stream.looks_ahead());
-        for (time, id) in others.map(|(id, state)| (state.arrivals.peek().time, id)).chain(wave.next_call(&streams)) {
-            arrivals.enter(id, time);
-        }
-        Self {
+        let mut engine = Self {
             plan,
-            wave,
-            arrivals,
+            wave: Wave::default(),
+            arrivals: Tournament::new(streams.len()),
             streams,
             waiting,
             requests: Pool::default(),
@@ -60,6 +55,23 @@ impl<'p> Engine<'p> {
             beats: 0,
             next_audit: 0,
             world,
+        };
+        engine.line_up_arrivals();
+        engine
+    }
+
+    /// Decides which streams are in the wave, and enters each arrival that is next. The wave must be empty.
+    fn line_up_arrivals(&mut self) {
+        let population = &self.world.storage.population;
+        if self.streams.iter_mut().fold(false, |has_changed, stream| stream.review_lookahead(population) | has_changed)
+        {
+            self.wave = Wave::new(&self.streams);
+        }
+        for (id, stream) in self.streams.iter().enumerate() {
+            self.arrivals.enter(id, if stream.looks_ahead() { Time::NEVER } else { stream.arrivals.peek().time });
+        }
+        if let Some((time, id)) = self.wave.next_call(&self.streams) {
+            self.arrivals.enter(id, time);
         }
     }
 
@@ -91,7 +103,7 @@ impl<'p> Engine<'p> {
                 return;
             } else if follow_up <= time {
                 self.follow_up(follow_up);
-            } else if self.streams[id].stream.looks_ahead() {
+            } else if self.streams[id].looks_ahead() {
                 self.offer_wave_in_turn((time, id), follow_up.min(control), control);
             } else {
                 self.offer_arrival(time, id);
@@ -102,9 +114,7 @@ impl<'p> Engine<'p> {
     #[inline(never)]
     fn offer_wave_in_turn(&mut self, (time, id): (Time, usize), until: Time, control: Time) {
         self.arrivals.enter(id, Time::NEVER);
-        if time < self.end {
-            self.offer_wave((time, id), until.min(self.arrivals.winner().0), control);
-        }
+        self.offer_wave((time, id), until.min(self.arrivals.winner().0), control);
         let (time, id) = self.wave.next_call(&self.streams).unwrap_or((Time::NEVER, id));
         self.arrivals.enter(id, time);
     }
@@ -180,6 +190,7 @@ impl<'p> Engine<'p> {
         if self.beats.is_multiple_of(pace.beats_per_tick) && now < self.end {
             self.world.cluster.tick(now, &mut self.world.storage);
         }
+        self.line_up_arrivals();
         self.next_beat = if now < self.end { (now + pace.beat).min(self.end) } else { Time::NEVER };
         self.check_limits()
     }

@@ -8,6 +8,7 @@ use super::world::World;
 use crate::plan::Plan;
 use crate::random::Rng;
 use crate::recording::{Delay, Outcome, Recorder};
+use crate::storage::Population;
 use crate::units::Time;
 use crate::workload::{Action, Arrivals, Load, Retrier, Selector, Step, Stream, TracedSteps};
 
@@ -24,6 +25,8 @@ pub struct StreamState<'p> {
     pub recorder: Recorder<'p>,
     pub callers: Vec<Caller<'p>>,
     pub is_one_call: bool,
+    /// How far it looks ahead for now, which is zero unless it is in the wave.
+    pub lookahead: Time,
     pub steps_of_rows: Option<TracedSteps<'p>>,
     pub shared: Option<Selector<'p>>,
     /// The rows that it may still ask for.
@@ -58,6 +61,7 @@ impl<'p> StreamState<'p> {
             recorder,
             callers: stream.steps.iter().map(|step| Caller::new(step, suspect_after, plan, world)).collect(),
             is_one_call: stream.is_one_call(),
+            lookahead: Time::ZERO,
             steps_of_rows: stream.traced_steps(),
             shared: stream.shared.as_ref().map(|selection| Selector::new(selection, &world.storage.population)),
             quota: stream.total_rows.unwrap_or(u64::MAX),
@@ -71,6 +75,19 @@ impl<'p> StreamState<'p> {
                 .map(|transaction| Retrier::new(transaction.client, stream.seed.child("jitter"))),
             transactions: 0,
         }
+    }
+
+    #[inline(always)]
+    pub fn looks_ahead(&self) -> bool {
+        self.lookahead > Time::ZERO
+    }
+
+    /// Follows the size of its table, and says whether that has made a difference.
+    pub fn review_lookahead(&mut self, population: &Population) -> bool {
+        let allowed =
+            self.stream.lookahead.filter(|ahead| population.presence(ahead.table).count() >= ahead.fewest_rows);
+        let reach = allowed.map_or(Time::ZERO, |allowed| allowed.reach);
+        std::mem::replace(&mut self.lookahead, reach) != reach
     }
 
     /// Counts rows towards `total_rows`.

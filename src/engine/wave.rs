@@ -67,12 +67,11 @@ fn unpack(start: Time, call: u64) -> (Time, usize) {
 
 impl<'p> Wave<'p> {
     pub fn new(streams: &[StreamState<'p>]) -> Self {
-        let members =
-            || streams.iter().map(|state| state.stream).enumerate().filter(|(_, stream)| stream.looks_ahead());
+        let members = || streams.iter().enumerate().filter(|(_, stream)| stream.looks_ahead());
         let (mut wave, count) = (Self { length: LONGEST, ..Self::default() }, members().count());
         for (id, stream) in members() {
             let first = wave.bursts.len();
-            wave.bursts.extend((0..stream.steps.len()).map(|step| Burst::new(id, stream, step)));
+            wave.bursts.extend((0..stream.callers.len()).map(|step| Burst::new(id, stream.stream, step)));
             let parts_each = wave.bursts[first..].iter().map(|burst| burst.parts_each).fold(1, usize::max);
             let most = MOST_PARTS.0.min(MOST_PARTS.1 / count) / parts_each;
             let calls = (CACHED_PARTS / count / parts_each).clamp(CALLS.0, CALLS.1).min(most).max(1);
@@ -137,6 +136,8 @@ impl<'p> Wave<'p> {
     #[inline(always)]
     fn route(&mut self, bursts: Range<usize>, calls: usize, stream: &mut StreamState, world: &mut World) {
         let (start, first, bursts) = (self.start, bursts.start, &mut self.bursts[bursts]);
+        let rows_each = bursts[0].rows_each as u64;
+        let calls = if stream.is_tracked { calls.min((stream.quota / rows_each) as usize) } else { calls };
         let entry = |time: Time, step: usize| pack(Time(time.0 - start.0), first + step);
         if let Some(steps) = stream.steps_of_rows.filter(|_| bursts.len() > 1) {
             stream.arrivals.take(calls, &mut self.arrivals);
@@ -155,6 +156,7 @@ impl<'p> Wave<'p> {
         for (burst, caller) in bursts.iter_mut().zip(&mut stream.callers) {
             burst.route(caller, &stream.recorder, world);
         }
+        stream.spend(calls as u64 * rows_each);
         self.calls_left += calls;
     }
 

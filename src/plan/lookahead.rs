@@ -3,13 +3,16 @@
 use crate::scenario::{Op, Pick};
 use crate::schema::{Bound, Schema};
 use crate::units::Time;
-use crate::workload::{Action, Load, PointOp, Source, Step, Stream};
+use crate::workload::{Action, Load, Lookahead, PointOp, Source, Step, Stream};
 
 /// In a table this large, what others write in [`BRIEFLY`] makes no difference to a draw.
 const LARGE_TABLE: u64 = 100_000;
 const BRIEFLY: Time = Time::from_millis(100);
 /// Unless it favours the newest rows.
 const VERY_BRIEFLY: Time = Time::from_millis(10);
+/// Where only values change, and the draw ignores them, a table need only be this large. All that can be out of
+/// date is the tablet that an old index entry is removed from.
+const MIDDLING_TABLE: u64 = 1_000;
 
 /// What all the steps do to a table and those like it.
 #[derive(Clone, Default)]
@@ -31,34 +34,39 @@ pub fn allow(streams: &mut [Stream], schema: &Schema) {
         traffic.changes_values |= changes_values(step);
     }
     for stream in streams {
-        if stream.is_one_call() && !stream.has_an_end() && !matches!(stream.load, Load::Workers(_)) {
-            let reaches = stream.steps.iter().map(|step| reach(step, stream, &families, schema));
-            stream.lookahead = reaches.min().unwrap_or_default();
+        if stream.is_one_call() && !matches!(stream.load, Load::Workers(_)) {
+            let each = stream.steps.iter().map(|step| lookahead(step, stream, &families, schema));
+            stream.lookahead = each.min_by_key(|lookahead| lookahead.map(|lookahead| lookahead.reach)).flatten();
         }
     }
 }
 
-fn reach(step: &Step, stream: &Stream, families: &[Traffic], schema: &Schema) -> Time {
-    let (Action::Point(point), Some(selection)) = (&step.action, step.rows.own()) else { return Time::ZERO };
-    let (traffic, rows) = (&families[schema.tables[point.table].family], schema.tables[selection.table].rows);
-    // Every call of a burst has the same number of rows.
-    let has_rows_enough =
-        selection.batch == 1 || (selection.bounds.is_empty() && rows >= selection.batch && !traffic.deletes_rows);
-    let is_independent = match &selection.source {
-        Source::New { .. } => true,
-        Source::Choices => selection.batch == 1,
-        Source::Existing(Pick::Oldest | Pick::Latest | Pick::KeyOrder | Pick::Shuffled) => false,
-        Source::Existing(_) => has_rows_enough && !matches!(point.op, PointOp::Insert),
+fn lookahead(step: &Step, stream: &Stream, families: &[Traffic], schema: &Schema) -> Option<Lookahead> {
+    let (Action::Point(point), Some(selection)) = (&step.action, step.rows.own()) else { return None };
+    let traffic = &families[schema.tables[point.table].family];
+    let (is_drawn, fewest_rows) = match &selection.source {
+        Source::New { .. } => (true, 0),
+        Source::Choices => (selection.batch == 1, 0),
+        Source::Existing(Pick::Oldest | Pick::Latest | Pick::KeyOrder | Pick::Shuffled) => (false, 0),
+        Source::Existing(_) if matches!(point.op, PointOp::Insert) => (false, 0),
+        Source::Existing(_) if selection.batch == 1 => (true, 0),
+        // Every call of a burst has the same number of rows.
+        Source::Existing(_) => (selection.bounds.is_empty() && !traffic.deletes_rows, selection.batch),
     };
-    let is_changed = traffic.adds_rows || traffic.deletes_rows || traffic.changes_values;
-    match selection.source {
-        _ if !is_independent || matches!(point.op, PointOp::Delete) => Time::ZERO,
-        _ if !is_changed || (traffic.steps == 1 && !traffic.changes_values) => Time::NEVER,
-        // A trace's next operation is often on the row that it has just written.
-        _ if rows < LARGE_TABLE || stream.steps.len() > 1 => Time::ZERO,
-        Source::Existing(Pick::Recent { .. }) => VERY_BRIEFLY,
-        _ => BRIEFLY,
+    let ends_on_a_whole_call = stream.total_rows.is_none_or(|total| total.is_multiple_of(selection.most_rows()));
+    if !is_drawn || !ends_on_a_whole_call || matches!(point.op, PointOp::Delete) {
+        return None;
     }
+    let changes_rows = traffic.adds_rows || traffic.deletes_rows;
+    let (reach, size) = match selection.source {
+        _ if !traffic.changes_values && (!changes_rows || traffic.steps == 1) => (Time::NEVER, 0),
+        // A trace's next operation is often on the row that it has just written.
+        _ if stream.steps.len() > 1 => return None,
+        _ if !changes_rows && selection.bounds.is_empty() => (BRIEFLY, MIDDLING_TABLE),
+        Source::Existing(Pick::Recent { .. }) => (VERY_BRIEFLY, LARGE_TABLE),
+        _ => (BRIEFLY, LARGE_TABLE),
+    };
+    Some(Lookahead { reach, table: selection.table, fewest_rows: fewest_rows.max(size) })
 }
 
 /// Whether all the keys that an insert can name have rows from the start.

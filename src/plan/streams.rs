@@ -80,7 +80,7 @@ fn stream_of(
         total_rows: stream.total_rows,
         counted_step,
         transaction,
-        lookahead: Time::ZERO,
+        lookahead: None,
     })
 }
 

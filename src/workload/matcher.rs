@@ -57,6 +57,12 @@ impl<'p> Matcher<'p> {
         })
     }
 
+    /// Whether all calls have the same candidates, as long as the table stays as it is.
+    pub fn is_steady(&self) -> bool {
+        let is_fixed = |bound: &Bound| matches!(bound, Bound::Is(_) | Bound::Range { .. }) && !bound.moves();
+        self.rising.is_empty() && self.listed.iter().all(|(_, bound)| is_fixed(bound))
+    }
+
     pub fn candidates<'a>(
         &'a mut self,
         population: &'a Population,

@@ -22,4 +22,4 @@ pub use replay::Replay;
 pub use scanner::{Lane, Scan, Scanner};
 pub use selector::{Rows, Selection, Selector, Source};
 pub use step::{Action, Cohort, Cost, Gate, Locking, Point, PointOp, RowsFrom, Step};
-pub use stream::{Load, Stream, TracedSteps, Transaction};
+pub use stream::{Load, Lookahead, Stream, TracedSteps, Transaction};

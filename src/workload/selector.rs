@@ -101,7 +101,7 @@ impl<'p> Selector<'p> {
         self.add(arrival, quota, population, rows);
     }
 
-    /// Replaces `rows` with those of each arrival in turn.
+    /// Replaces `rows` with those of each arrival in turn, of which there must be one.
     pub fn select_each(&mut self, arrivals: &ArrivalList, population: &mut Population, rows: &mut Rows) {
         let Selection { table, batch, ref bounds, .. } = *self.selection;
         match &mut self.state {
@@ -113,6 +113,10 @@ impl<'p> Selector<'p> {
                     &mut self.rng,
                     rows,
                 );
+            }
+            State::Matching(picker, matcher) if self.selection.most_rows() == 1 && matcher.is_steady() => {
+                let candidates = matcher.candidates(population, arrivals.times[0].into(), 0, 0);
+                picker.pick_singly(&candidates, arrivals.times.len(), population, &mut self.rng, rows);
             }
             State::New { pins, values: None } if batch == 1 && bounds.is_empty() => {
                 let new = population.new_rows(table, arrivals.times.iter().map(|&time| time.into()), *pins);

@@ -1,6 +1,7 @@
 use super::{Action, Client, Curve, Replay, RowsFrom, Selection, Step};
 use crate::random::Seed;
 use crate::scenario::Op;
+use crate::schema::TableId;
 use crate::units::Time;
 
 /// One source of requests.
@@ -17,8 +18,17 @@ pub struct Stream {
     /// The step whose rows count towards `total_rows`, unless shared rows do.
     pub counted_step: Option<usize>,
     pub transaction: Option<Transaction>,
-    /// How long before a call is sent its rows may be chosen.
-    pub lookahead: Time,
+    pub lookahead: Option<Lookahead>,
+}
+
+/// Lets a stream choose a call's rows before it is sent.
+#[derive(Debug, Clone, Copy)]
+pub struct Lookahead {
+    /// By how long at most.
+    pub reach: Time,
+    /// Only while this table has so many rows.
+    pub table: TableId,
+    pub fewest_rows: u64,
 }
 
 /// What makes a stream offer a request.
@@ -62,11 +72,6 @@ impl Stream {
         let Load::Trace(replay) = &self.load else { return None };
         let step_of = |op| self.steps.iter().position(|step| step.action.op() as usize == op).unwrap_or(0) as u8;
         Some(TracedSteps { ops: replay.trace.ops.as_ref()?, steps: std::array::from_fn(step_of) })
-    }
-
-    #[inline(always)]
-    pub fn looks_ahead(&self) -> bool {
-        self.lookahead > Time::ZERO
     }
 
     pub fn names_operations(&self) -> bool {

@@ -1,6 +1,7 @@
 //! Checks the engine against a second simulator, against properties, and at its extremes.
 
 mod agreement;
+mod bursts;
 mod design;
 mod dice;
 mod estimates;
@@ -10,7 +11,6 @@ mod keys;
 mod limits;
 mod model;
 mod random_design;
-mod replays;
 mod soundness;
 mod steps;
 mod wild;

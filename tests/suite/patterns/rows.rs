@@ -219,18 +219,3 @@ fn a_where_finds_the_rows_that_an_update_has_brought_into_it() {
         assert_near(rows_per_request(&self::run(QUARTERS, &[&changes[..], &second].concat())), found, 0.02);
     }
 }
-
-#[test]
-fn updates_of_hot_rows_in_a_large_table_go_the_same_in_bursts_as_one_by_one() {
-    let text = r#"
-        duration = "20s"
-        cluster.preset = "datastore"
-        table.T = { key = "{id}", rows = 200_000, presplit = 16, fields.id.type = "scattered", fields.tag = { type = "choice", count = 50 }, fields.at.type = "timestamp" }
-        stream.s = { table = "T", op = "update", set = ["tag", "at"], pick.zipf = 1.2, rate = 150 }
-    "#;
-    // A stream that counts its rows does not look ahead.
-    let [in_bursts, singly] = [&[][..], &["stream.s.total_rows=1_000_000"]].map(|changes| run(text, changes).recording);
-    assert_eq!(in_bursts.streams[0].windows, singly.streams[0].windows);
-    assert_eq!(in_bursts.streams[0].steps, singly.streams[0].steps);
-    assert_eq!(in_bursts.keyspaces, singly.keyspaces);
-}
