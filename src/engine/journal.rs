@@ -99,7 +99,7 @@ impl<'p> Draws<'p> {
     pub fn arrivals(&self, stream: usize) -> Vec<Time> {
         let stream = &self.plan.streams[stream];
         let mut arrivals = Arrivals::new(&stream.load, stream.seed.child("arrivals"));
-        let next = || Some(arrivals.peek().time).filter(|&time| time < Time::NEVER).inspect(|_| arrivals.skip(1));
+        let next = || Some(arrivals.next_time()).filter(|&time| time < Time::NEVER).inspect(|_| arrivals.skip(1));
         std::iter::from_fn(next).collect()
     }
 

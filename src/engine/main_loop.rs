@@ -3,7 +3,7 @@ use std::ops::ControlFlow;
 use super::Progress;
 use super::event::Event;
 use super::pool::Pool;
-use super::requests::Request;
+use super::requests::{Cue, Request};
 use super::stream::StreamState;
 use super::survey::Survey;
 use super::tournament::Tournament;
@@ -68,7 +68,7 @@ impl<'p> Engine<'p> {
             self.wave = Wave::new(&self.streams);
         }
         for (id, stream) in self.streams.iter().enumerate() {
-            self.arrivals.enter(id, if stream.looks_ahead() { Time::NEVER } else { stream.arrivals.peek().time });
+            self.arrivals.enter(id, if stream.looks_ahead() { Time::NEVER } else { stream.arrivals.next_time() });
         }
         if let Some((time, id)) = self.wave.next_call(&self.streams) {
             self.arrivals.enter(id, time);
@@ -127,7 +127,7 @@ impl<'p> Engine<'p> {
             self.streams[id].arrivals.skip(1);
             self.offer(id, arrival);
         }
-        self.arrivals.enter(id, self.streams[id].arrivals.upcoming()[0]);
+        self.arrivals.enter(id, self.streams[id].arrivals.next_time());
     }
 
     #[inline(always)]
@@ -142,7 +142,7 @@ impl<'p> Engine<'p> {
         match self.waiting.agenda.pop() {
             Some(Event::Resume { call }) if self.waiting.calls[call].wakes_at == now => self.resume_call(call, now),
             Some(Event::StartStep { request, step }) => self.start_step(request, step as usize, now),
-            Some(Event::Restart { request }) => self.carry_on(request, now, |running| running.restart()),
+            Some(Event::Restart { request }) => self.carry_on(request, now, Cue::Restart),
             Some(Event::HandOver { lock }) => self.hand_over(lock, now),
             Some(Event::Turn { stream }) => self.take_turn(stream as usize, now),
             Some(Event::Staff { stream }) => self.staff(stream, now),

@@ -6,12 +6,14 @@
 use std::ops::Range;
 
 use super::call::RowCounts;
+use super::column::{Column, offer_of_row};
+use super::new_values::find_new_values;
 use super::world::World;
-use crate::cluster::{Offer, Part, PartKind, Router, Visit};
-use crate::schema::{KeyRange, Row};
-use crate::storage::{Edit, Revisions, Storage};
-use crate::units::{Key, KeyspaceId, TabletId, Time};
-use crate::workload::{Cost, Point, PointOp};
+use crate::cluster::{Part, PartKind};
+use crate::schema::Row;
+use crate::storage::{Revisions, Storage};
+use crate::units::{Key, TabletId, Time};
+use crate::workload::{Point, PointOp};
 
 /// The parts of some calls of one step, each call with the same number of rows.
 #[derive(Debug, Default)]
@@ -23,9 +25,9 @@ pub struct Routing {
     is_complete: bool,
 }
 
-/// Room for the columns of whichever calls are being routed. All share it, so that it stays in the cache.
+/// Room for whichever calls are being routed. All share it, so that it stays in the cache.
 #[derive(Debug, Default)]
-pub struct Columns {
+pub struct Scratch {
     values: Vec<u64>,
     new_values: Vec<u64>,
     keys: Vec<Key>,
@@ -44,21 +46,6 @@ pub struct Calls<'a> {
     pub is_retry: bool,
     /// Used only by an update.
     pub revisions: Revisions<'a>,
-}
-
-/// One keyspace's parts among those of each row.
-#[derive(Debug, Clone, Copy)]
-struct Column {
-    keyspace: KeyspaceId,
-    place: usize,
-    parts_per_row: usize,
-    cost: Cost,
-    first_visit: u64,
-}
-
-#[inline(always)]
-pub fn offer_of_row(key: Key, cost: Cost, has_row: bool) -> Offer {
-    Offer { keys: KeyRange::point(key), work: cost.per_row, overhead: cost.per_tablet, skipping: Time::ZERO, has_row }
 }
 
 /// Routes a call that has no other part, and so needs none of the room of a [`Routing`].
@@ -85,9 +72,9 @@ impl Routing {
         let (rows, parts_per_row) = (calls.rows, calls.parts_per_row);
         grow(&mut self.parts, rows.len() * parts_per_row);
         grow(&mut self.has_row, rows.len());
-        grow(&mut world.columns.values, rows.len() * point.values_per_row);
-        grow(&mut world.columns.keys, rows.len());
-        grow(&mut world.columns.tablets, rows.len());
+        grow(&mut world.scratch.values, rows.len() * point.values_per_row);
+        grow(&mut world.scratch.keys, rows.len());
+        grow(&mut world.scratch.tablets, rows.len());
         let first_visit = world.reserve_visits(rows.len());
         let population = &world.storage.population;
         let has_row = &mut self.has_row[..rows.len()];
@@ -98,8 +85,8 @@ impl Routing {
             }
             _ => population.presence(point.table).contains_each(rows, has_row),
         };
-        population.load_each(point.table, rows, &point.recipe, &mut world.columns.values, point.values_per_row);
-        point.layout.pack_each(&world.columns.values, point.values_per_row, &mut world.columns.keys[..rows.len()]);
+        population.load_each(point.table, rows, &point.recipe, &mut world.scratch.values, point.values_per_row);
+        point.layout.pack_each(&world.scratch.values, point.values_per_row, &mut world.scratch.keys[..rows.len()]);
         let own = Column { keyspace: point.keyspace, place: 0, parts_per_row, cost: point.cost, first_visit };
         self.route_column(own, calls, world);
         if parts_per_row > 1 {
@@ -111,15 +98,16 @@ impl Routing {
     fn route_indexes(&mut self, point: &Point, column: Column, calls: Calls, world: &mut World) {
         let (count, stride) = (calls.rows.len(), point.values_per_row);
         if let PointOp::Update(edit) = &point.op {
-            grow(&mut world.columns.new_keys, count);
-            world.columns.find_new_values(edit, calls, stride);
+            grow(&mut world.scratch.new_keys, count);
+            let Scratch { values, new_values, .. } = &mut world.scratch;
+            find_new_values(edit, calls.rows, calls.revisions, values, new_values, stride);
         }
         for (index, &keyspace) in point.indexes.iter().enumerate() {
             let column = Column { keyspace, place: 1 + index * point.parts_per_index(), ..column };
             let layout = &world.storage.population.schema().keyspace(keyspace).layout;
-            layout.pack_each(&world.columns.values, stride, &mut world.columns.keys[..count]);
+            layout.pack_each(&world.scratch.values, stride, &mut world.scratch.keys[..count]);
             if point.parts_per_index() == 2 {
-                layout.pack_each(&world.columns.new_values, stride, &mut world.columns.new_keys[..count]);
+                layout.pack_each(&world.scratch.new_values, stride, &mut world.scratch.new_keys[..count]);
                 self.route_changes(column, calls, world);
             } else {
                 self.route_column(column, calls, world);
@@ -137,9 +125,9 @@ impl Routing {
     fn route_column(&mut self, column: Column, calls: Calls, world: &mut World) {
         let count = calls.rows.len();
         let (keys, has_row, parts) =
-            (&world.columns.keys[..count], &self.has_row[..count], &mut self.parts[column.place..]);
-        world.cluster.locate_each(column.keyspace, keys, &mut world.columns.tablets[..count]);
-        let keys = keys.iter().copied().zip(world.columns.tablets.iter().copied());
+            (&world.scratch.keys[..count], &self.has_row[..count], &mut self.parts[column.place..]);
+        world.cluster.locate_each(column.keyspace, keys, &mut world.scratch.tablets[..count]);
+        let keys = keys.iter().copied().zip(world.scratch.tablets.iter().copied());
         // The same code twice, of which the compiler makes much less for the usual case.
         if calls.rows_each == 1 && !calls.is_retry && self.is_complete {
             let router = world.cluster.router(column.keyspace, calls.now, false);
@@ -154,9 +142,9 @@ impl Routing {
     fn route_changes(&mut self, column: Column, calls: Calls, world: &mut World) {
         let count = calls.rows.len();
         let (old, new, has_row) =
-            (&world.columns.keys[..count], &world.columns.new_keys[..count], &self.has_row[..count]);
-        grow(&mut world.columns.tablets, 2 * count);
-        let (old_tablets, new_tablets) = world.columns.tablets[..2 * count].split_at_mut(count);
+            (&world.scratch.keys[..count], &world.scratch.new_keys[..count], &self.has_row[..count]);
+        grow(&mut world.scratch.tablets, 2 * count);
+        let (old_tablets, new_tablets) = world.scratch.tablets[..2 * count].split_at_mut(count);
         world.cluster.locate_each(column.keyspace, old, old_tablets);
         world.cluster.locate_each(column.keyspace, new, new_tablets);
         let (old, new) = ((old, &*old_tablets), (new, &*new_tablets));
@@ -181,125 +169,6 @@ impl Routing {
             found = self.has_row[rows].iter().filter(|&&has_row| has_row).count() as u64;
         }
         RowCounts { rows: found, missing: asked - found, index_rows: parts - asked, ..RowCounts::default() }
-    }
-}
-
-impl Columns {
-    fn find_new_values(&mut self, edit: &Edit, calls: Calls, stride: usize) {
-        let (rows, values_of) = (calls.rows, |place: usize| place * stride..(place + 1) * stride);
-        self.values[..rows.len() * stride].clone_into(&mut self.new_values);
-        edit.set_fields(calls.revisions, 0..rows.len(), &mut self.new_values, stride);
-        // A hot row comes up again before the calls that were routed with it have been applied.
-        let mut repeats = (rows.len() > calls.rows_each).then(Repeats::default);
-        for place in 0..rows.len() {
-            if let Some(earlier) = repeats.as_mut().and_then(|repeats| repeats.earlier_place(&rows[..=place])) {
-                self.values[values_of(place)].copy_from_slice(&self.new_values[values_of(earlier)]);
-            }
-            if !edit.hashes.steps.is_empty() {
-                edit.set_hashes(&self.values[values_of(place)], &mut self.new_values[values_of(place)]);
-            }
-        }
-    }
-}
-
-/// Has a bit for the low end of each row's number, which tells of nearly all rows that they are new.
-struct Repeats([u64; 512]);
-
-impl Default for Repeats {
-    fn default() -> Self {
-        Self([0; _])
-    }
-}
-
-impl Repeats {
-    /// Where the last of `rows` came up before. It must have been asked about each of the others.
-    #[inline(always)]
-    fn earlier_place(&mut self, rows: &[Row]) -> Option<usize> {
-        let (row, earlier) = rows.split_last()?;
-        let (word, bit) = (&mut self.0[(row.0 / 64) as usize % 512], 1 << (row.0 % 64));
-        let may_repeat = std::mem::replace(word, *word | bit) & bit != 0;
-        if may_repeat { earlier.iter().rposition(|other| other == row) } else { None }
-    }
-}
-
-/// Numbers the rows of a column by call and place.
-struct Visits {
-    next: Visit,
-    first_place: u32,
-    step: u32,
-    end: u32,
-}
-
-impl Column {
-    #[inline(always)]
-    fn route(
-        &self,
-        mut router: Router,
-        keys: impl Iterator<Item = (Key, TabletId)>,
-        has_row: impl Fn(usize) -> bool,
-        rows_each: usize,
-        parts: &mut [Part],
-    ) {
-        let mut visits = self.visits(rows_each);
-        for (row, (key, tablet)) in keys.enumerate() {
-            let visit = if rows_each == 1 { visits.next } else { visits.next() };
-            let leader = (rows_each == 1).then_some(visit.place);
-            parts[row * self.parts_per_row] = match has_row(row) || self.place == 0 {
-                true => router.offer_to(tablet, offer_of_row(key, self.cost, has_row(row)), visit, leader),
-                false => Part::default(),
-            };
-        }
-    }
-
-    /// Says whether every row's entry changes.
-    #[inline(always)]
-    fn route_changes(
-        &self,
-        mut router: Router,
-        [(old, old_tablets), (new, new_tablets)]: [(&[Key], &[TabletId]); 2],
-        has_row: &[bool],
-        rows_each: usize,
-        parts: &mut [Part],
-    ) -> bool {
-        let (mut visits, mut is_complete) = (self.visits(rows_each), true);
-        for (row, &has_row) in has_row.iter().enumerate() {
-            let visit = if rows_each == 1 { visits.next } else { visits.next() };
-            let (parts, from, to) = (&mut parts[row * self.parts_per_row..][..2], old_tablets[row], new_tablets[row]);
-            if has_row && old[row] != new[row] {
-                let (next, leader) =
-                    (Visit { place: visit.place + 1, ..visit }, (rows_each == 1).then_some(visit.place));
-                parts[0] = router.offer_to(from, offer_of_row(old[row], self.cost, true), visit, leader);
-                let leader = leader.map(|leader| leader + u32::from(from != to));
-                parts[1] = router.offer_to(to, offer_of_row(new[row], self.cost, true), next, leader);
-            } else {
-                parts.fill(Part::default());
-                is_complete = false;
-            }
-        }
-        is_complete
-    }
-
-    #[inline(always)]
-    fn visits(&self, rows_each: usize) -> Visits {
-        let (first_place, step) = (self.place as u32, self.parts_per_row as u32);
-        Visits {
-            next: Visit { call: self.first_visit, place: first_place },
-            first_place,
-            step,
-            end: step * rows_each as u32,
-        }
-    }
-}
-
-impl Visits {
-    #[inline(always)]
-    fn next(&mut self) -> Visit {
-        let visit = self.next;
-        self.next.place += self.step;
-        if self.next.place >= self.end {
-            self.next = Visit { call: visit.call + 1, place: self.first_place };
-        }
-        visit
     }
 }
 

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::call::{Call, Leg, RowCounts, Standing};
 use super::caller::Caller;
-use super::points::offer_of_row;
+use super::column::offer_of_row;
 use super::world::World;
 use crate::cluster::Offer;
 use crate::plan::limits;

@@ -2,6 +2,7 @@
 
 use super::call::{CallId, Ending, Standing};
 use super::main_loop::Engine;
+use super::requests::Cue;
 use crate::recording::Outcome;
 use crate::units::Time;
 use crate::workload::{Action, Arrival};
@@ -71,7 +72,7 @@ impl Engine<'_> {
     pub(super) fn resume_call(&mut self, id: CallId, now: Time) {
         let call = &mut self.waiting.calls[id];
         if let Some(request) = call.request {
-            return self.carry_on(request, now, |running| running.resume_call(id));
+            return self.carry_on(request, now, Cue::Resume(id));
         }
         let (stream, step) = (call.stream as usize, call.step as usize);
         let caller = &mut self.streams[stream].callers[step];

@@ -40,7 +40,7 @@ pub struct Wave<'p> {
     /// Otherwise each call's time from the start and its burst, in order.
     merged: Vec<u64>,
     spare: Vec<u64>,
-    /// Room for those of a stream with several steps.
+    /// Room for the arrivals of a stream with several steps.
     arrivals: ArrivalList,
     /// The bursts with calls that have been dispatched but not yet committed.
     uncommitted: Vec<usize>,
@@ -85,11 +85,8 @@ impl<'p> Wave<'p> {
     #[inline(always)]
     pub fn next_call(&self, streams: &[StreamState]) -> Option<(Time, usize)> {
         if self.calls_left == 0 {
-            return self
-                .members
-                .iter()
-                .map(|member| (streams[member.stream].arrivals.upcoming()[0], member.stream))
-                .min();
+            let next = |member: &Member| (streams[member.stream].arrivals.next_time(), member.stream);
+            return self.members.iter().map(next).min();
         }
         let (time, burst) = match self.only_burst {
             Some(only) => (self.bursts[only].arrivals.times[self.bursts[only].done], only),
@@ -104,27 +101,25 @@ impl<'p> Wave<'p> {
         let mut end = control.min(start + self.length);
         for member in &self.members {
             let stream = &mut streams[member.stream];
-            if stream.arrivals.upcoming()[0] < end {
+            if stream.arrivals.next_time() < end {
                 stream.arrivals.look_past(member.calls);
                 stream.recorder.advance(start);
                 end = end.min(stream.arrivals.upcoming()[member.calls]).min(stream.recorder.frame_ends().0);
             }
         }
-        let takes_part =
-            |member: &&Member| member.stream == first || streams[member.stream].arrivals.upcoming()[0] < end;
-        let mut taking_part = self.members.iter().filter(takes_part);
+        let takes_part = |id: usize, streams: &[StreamState]| id == first || streams[id].arrivals.next_time() < end;
+        let mut taking_part = self.members.iter().filter(|member| takes_part(member.stream, streams));
         let only_member = taking_part.next().filter(|_| taking_part.next().is_none());
         let is_in_order = only_member.is_some();
         self.only_burst = only_member.filter(|member| member.bursts.len() == 1).map(|member| member.bursts.start);
         self.start = start;
         self.merged.clear();
         for place in 0..self.members.len() {
-            let member = self.members[place].clone();
-            let stream = &mut streams[member.stream];
-            if member.stream == first || stream.arrivals.upcoming()[0] < end {
+            let Member { stream, bursts, .. } = self.members[place].clone();
+            if takes_part(stream, streams) {
                 // A stream can have more arrivals at one instant than it may have calls in a wave.
-                let calls = stream.arrivals.upcoming().partition_point(|&time| time < end).max(1);
-                self.route(member.bursts, calls, stream, world);
+                let calls = streams[stream].arrivals.upcoming().partition_point(|&time| time < end).max(1);
+                self.route(bursts, calls, &mut streams[stream], world);
             }
         }
         if !is_in_order {
@@ -132,7 +127,7 @@ impl<'p> Wave<'p> {
         }
     }
 
-    /// Makes `bursts` of the stream's next `calls`.
+    /// Makes `bursts` of the stream's next `calls`, or of as many as it has rows left for.
     #[inline(always)]
     fn route(&mut self, bursts: Range<usize>, calls: usize, stream: &mut StreamState, world: &mut World) {
         let (start, first, bursts) = (self.start, bursts.start, &mut self.bursts[bursts]);

@@ -2,7 +2,7 @@ use foldhash::HashMap;
 
 use super::call::Blame;
 use super::dispatch::Mishaps;
-use super::points::Columns;
+use super::points::Scratch;
 use crate::cluster::Cluster;
 use crate::plan::Plan;
 use crate::plan::limits::LimitExceeded;
@@ -18,7 +18,7 @@ pub struct World<'p> {
     pub warmup: Time,
     /// The requests that were hurt since the last slice, by what held them up.
     pub harm: HashMap<(StreamId, Delay, TabletId, ServerId), u64>,
-    pub columns: Columns,
+    pub scratch: Scratch,
     pub mishaps: Mishaps,
     pub exceeded: Option<LimitExceeded>,
     /// Numbers the calls' visits to tablets, and so measures the work of the run.
@@ -34,7 +34,7 @@ impl<'p> World<'p> {
             base_latency: plan.cluster.constants.base_latency,
             warmup: plan.warmup,
             harm: HashMap::default(),
-            columns: Columns::default(),
+            scratch: Scratch::default(),
             mishaps: Mishaps::default(),
             exceeded: None,
             visits: 1,

@@ -86,6 +86,11 @@ impl<'p> Arrivals<'p> {
         self.drawn.get(self.place)
     }
 
+    #[inline(always)]
+    pub fn next_time(&self) -> Time {
+        self.drawn.times[self.place]
+    }
+
     /// The times of the next arrivals, at least one.
     #[inline(always)]
     pub fn upcoming(&self) -> &[Time] {
