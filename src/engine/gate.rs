@@ -90,9 +90,9 @@ impl Running<'_, '_> {
         let (clear_at, counted) = (slots.chain(commits).fold(now, Time::max), paced.len());
         for &group in groups.iter().take_while(|_| clear_at <= patience) {
             if is_unpaced(&paced[..counted], &group) {
-                rates.take_slot(group, clear_at);
+                rates.take_slot(group, clear_at, now);
                 if gate.is_awaited && clear_at > now {
-                    rates.apply_at(group, clear_at);
+                    rates.apply_at(group, clear_at, now);
                 }
                 paced.extend(self.stream.stream.transaction.map(|_| group));
             }
@@ -125,7 +125,9 @@ impl Running<'_, '_> {
     pub(super) fn publish_commit(&mut self, id: CallId, indexed_at: Time) {
         let gate = self.stream.stream.steps[self.waiting.calls[id].step as usize].gate.as_ref();
         if let Some(gate) = gate.filter(|gate| gate.is_awaited) {
-            self.groups_of(id, gate).into_iter().for_each(|group| self.waiting.groups.apply_at(group, indexed_at));
+            self.groups_of(id, gate)
+                .into_iter()
+                .for_each(|group| self.waiting.groups.apply_at(group, indexed_at, self.now));
         }
     }
 

@@ -181,7 +181,6 @@ impl<'p> Engine<'p> {
         self.survey.collect(now, &mut self.world);
         if self.beats.is_multiple_of(pace.beats_per_slice) || now == self.end {
             self.survey.close_slice(now, &mut self.world);
-            self.waiting.groups.forget_past(now);
             if now < self.end && watch(&self.progress(now)).is_break() {
                 self.end = now;
                 self.streams.iter_mut().for_each(|stream| stream.arrivals.stop());

@@ -124,6 +124,10 @@ impl<'p> Running<'_, 'p> {
             stream.run_out();
             return false;
         }
+        // An update is seldom the first step, so the old values have time to arrive.
+        for &(table, field) in &stream.shared_fields {
+            rows.iter().for_each(|&row| population.prefetch_value(table, field, row));
+        }
         if stream.stream.total_rows.is_some() {
             let sharing = || stream.stream.steps.iter().filter(|step| matches!(step.rows, RowsFrom::Shared));
             let values = &mut stream.callers[0].values;

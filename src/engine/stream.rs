@@ -8,6 +8,7 @@ use super::world::World;
 use crate::plan::Plan;
 use crate::random::Rng;
 use crate::recording::{Delay, Outcome, Recorder};
+use crate::schema::{FieldId, TableId};
 use crate::storage::Population;
 use crate::units::Time;
 use crate::workload::{Action, Arrivals, Load, Retrier, Selector, Step, Stream, TracedSteps};
@@ -29,6 +30,8 @@ pub struct StreamState<'p> {
     pub lookahead: Time,
     pub steps_of_rows: Option<TracedSteps<'p>>,
     pub shared: Option<Selector<'p>>,
+    /// The fields that its steps set in those rows.
+    pub shared_fields: Vec<(TableId, FieldId)>,
     /// The rows that it may still ask for.
     pub quota: u64,
     /// Whether it has a quota, or workers: something that the end of a request bears on.
@@ -64,6 +67,7 @@ impl<'p> StreamState<'p> {
             lookahead: Time::ZERO,
             steps_of_rows: stream.traced_steps(),
             shared: stream.shared.as_ref().map(|selection| Selector::new(selection, &world.storage.population)),
+            shared_fields: stream.steps.iter().flat_map(Step::shared_fields_set).collect(),
             quota: stream.total_rows.unwrap_or(u64::MAX),
             is_tracked: stream.has_an_end() || matches!(stream.load, Load::Workers(_)),
             has_run_out: false,

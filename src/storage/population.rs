@@ -146,6 +146,12 @@ impl<'s> Population<'s> {
         stored.may_be_given[field] = true;
     }
 
+    /// Asks for the memory of a value that may have been set.
+    #[inline(always)]
+    pub fn prefetch_value(&self, table: TableId, field: FieldId, row: Row) {
+        self.tables[table].overlay[field].prefetch(row.0);
+    }
+
     /// Computes the recipe's fields of `row` into `values`.
     #[inline(always)]
     pub fn load(&self, table: TableId, row: Row, recipe: &Recipe, values: &mut [u64]) {

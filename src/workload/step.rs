@@ -31,6 +31,12 @@ impl Step {
         self.repeat == 1 && self.cohort.is_none() && self.gate.is_none() && !matches!(self.action, Action::Wait(_))
     }
 
+    /// The fields that it sets in the rows that the request picked.
+    pub fn shared_fields_set(&self) -> Vec<(TableId, FieldId)> {
+        let (Action::Point(point), RowsFrom::Shared) = (&self.action, &self.rows) else { return Vec::new() };
+        point.edit().iter().flat_map(|edit| edit.fields.fields()).map(|field| (point.table, field)).collect()
+    }
+
     /// How many calls it makes in parallel.
     pub fn lanes(&self) -> u64 {
         match &self.action {
