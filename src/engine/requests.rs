@@ -125,8 +125,8 @@ impl<'p> Running<'_, 'p> {
             return false;
         }
         // An update is seldom the first step, so the old values have time to arrive.
-        for &(table, field) in &stream.shared_fields {
-            rows.iter().for_each(|&row| population.prefetch_value(table, field, row));
+        if !stream.shared_fields.is_empty() {
+            population.prefetch_values(&stream.shared_fields, rows);
         }
         if stream.stream.total_rows.is_some() {
             let sharing = || stream.stream.steps.iter().filter(|step| matches!(step.rows, RowsFrom::Shared));

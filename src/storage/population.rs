@@ -146,10 +146,12 @@ impl<'s> Population<'s> {
         stored.may_be_given[field] = true;
     }
 
-    /// Asks for the memory of a value that may have been set.
-    #[inline(always)]
-    pub fn prefetch_value(&self, table: TableId, field: FieldId, row: Row) {
-        self.tables[table].overlay[field].prefetch(row.0);
+    /// Asks for the memory of values that may have been set.
+    #[inline(never)]
+    pub fn prefetch_values(&self, fields: &[(TableId, FieldId)], rows: &[Row]) {
+        for &(table, field) in fields {
+            rows.iter().for_each(|row| self.tables[table].overlay[field].prefetch(row.0));
+        }
     }
 
     /// Computes the recipe's fields of `row` into `values`.
