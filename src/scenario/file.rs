@@ -152,9 +152,10 @@ impl ScenarioFile {
             return Err(Problem::at(&[merge::UNSET], "`unset` belongs in a variant"));
         }
         let preset = Preset::chosen_by(written)?;
-        let mut all = preset.values(&self.stem);
-        merge::apply(&mut all, written)?;
-        let mut scenario: Scenario = read::value(&all)?;
+        let mut scenario: Scenario = read::value_over(written, &preset.values)?;
+        if written.get("name").is_none() {
+            scenario.name.clone_from(&self.stem);
+        }
         scenario.cluster.preset = preset.name.into();
         scenario.check_bounds()?;
         data_paths::anchor(&mut scenario, &self.folder);

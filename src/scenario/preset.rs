@@ -76,7 +76,8 @@ struct Entry {
 pub(super) struct Preset {
     pub name: &'static str,
     entries: IndexMap<Vec<String>, Entry>,
-    values: Value,
+    /// A scenario with an empty name and nothing but the preset.
+    pub values: Value,
 }
 
 impl Preset {
@@ -107,19 +108,11 @@ impl Preset {
         }
         entries.sort_keys();
         let mut values = path::nest(&split_path("cluster.preset")?, name.into());
+        merge::apply(&mut values, &path::nest(&split_path("name")?, "".into()))?;
         for (keys, entry) in &entries {
             merge::apply(&mut values, &path::nest(keys, entry.value.clone()))?;
         }
         Ok(Self { name, entries, values })
-    }
-
-    /// A scenario with that title and nothing but the preset.
-    pub fn values(&self, title: &str) -> Value {
-        let mut values = self.values.clone();
-        if let Value::Table(keys) = &mut values {
-            keys.insert("name".into(), title.into());
-        }
-        values
     }
 
     /// The constant at `path`, as a line of a scenario.
@@ -138,7 +131,7 @@ impl Scenario {
     pub fn constants(&self) -> Vec<Constant> {
         let Ok(preset) = Preset::named(&self.cluster.preset) else { return Vec::new() };
         // Both sides go through the scenario's types, so that "120s" and "2m" are the same value.
-        let plain = read::value::<Self>(&preset.values("")).expect("the presets are complete").to_table();
+        let plain = read::value::<Self>(&preset.values).expect("the presets are complete").to_table();
         let own = self.to_table();
         let constant = |(keys, entry): (&Vec<String>, &Entry)| {
             let (value, preset_value) = (path::find(&own, keys)?.clone(), path::find(&plain, keys)?);

@@ -51,7 +51,12 @@ pub(super) fn flat<'de, Outer: JsonSchema, D: Deserializer<'de>, T: DeserializeO
 }
 
 pub(super) fn value<T: DeserializeOwned>(value: &Value) -> Result<T, Problem> {
-    T::deserialize(Node(value))
+    T::deserialize(Node::new(value))
+}
+
+/// The same, with any key that a table lacks taken from the same place in `defaults`.
+pub(super) fn value_over<T: DeserializeOwned>(value: &Value, defaults: &Value) -> Result<T, Problem> {
+    T::deserialize(Node { value, defaults: defaults.as_table() })
 }
 
 pub(super) fn optional<T: DeserializeOwned>(keys: &Table, key: &str) -> Result<Option<T>, Problem> {
@@ -144,22 +149,37 @@ impl de::Error for Problem {
 }
 
 #[derive(Clone, Copy)]
-struct Node<'a>(&'a Value);
+struct Node<'a> {
+    value: &'a Value,
+    defaults: Option<&'a Table>,
+}
 
-impl Node<'_> {
+impl<'a> Node<'a> {
+    fn new(value: &'a Value) -> Self {
+        Self { value, defaults: None }
+    }
+
+    fn entries(self, keys: &'a Table) -> impl Iterator<Item = (&'a String, Self)> {
+        let own = keys.iter().map(move |(key, value)| {
+            (key, Self { value, defaults: self.defaults.and_then(|defaults| defaults.get(key)?.as_table()) })
+        });
+        let lacking = self.defaults.into_iter().flatten().filter(|(key, _)| !keys.contains_key(*key));
+        own.chain(lacking.map(|(key, value)| (key, Self::new(value))))
+    }
+
     /// Reads the value if it is of the right kind, and otherwise says what was `wanted`.
     fn visit_if<'de, V: Visitor<'de>>(self, right: bool, wanted: &str, visitor: V) -> Result<V::Value, Problem> {
-        if right { self.deserialize_any(visitor) } else { Err(Problem::expected(wanted, self.0)) }
+        if right { self.deserialize_any(visitor) } else { Err(Problem::expected(wanted, self.value)) }
     }
 
     /// A whole number may be written as `1e6`.
     fn whole<T: TryFrom<i128>>(self, wanted: &str) -> Result<T, Problem> {
-        let number = match self.0 {
+        let number = match self.value {
             Value::Integer(number) => Some(i128::from(*number)),
             Value::Float(number) if number.fract() == 0.0 && number.abs() < i64::MAX as f64 => Some(*number as i128),
             _ => None,
         };
-        number.and_then(|number| number.try_into().ok()).ok_or_else(|| Problem::expected(wanted, self.0))
+        number.and_then(|number| number.try_into().ok()).ok_or_else(|| Problem::expected(wanted, self.value))
     }
 }
 
@@ -167,7 +187,7 @@ impl<'de> Deserializer<'de> for Node<'_> {
     type Error = Problem;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {
-        match self.0 {
+        match self.value {
             Value::String(text) => visitor.visit_str(text),
             Value::Integer(number) => visitor.visit_i64(*number),
             Value::Float(number) => visitor.visit_f64(*number),
@@ -175,7 +195,7 @@ impl<'de> Deserializer<'de> for Node<'_> {
             Value::Datetime(date) => visitor.visit_string(date.to_string()),
             Value::Array(items) => visitor.visit_seq(Items(items.iter().enumerate())),
             Value::Table(keys) => visitor
-                .visit_map(Entries { rest: keys.iter(), current: None })
+                .visit_map(Entries { rest: self.entries(keys), current: None })
                 .map_err(|problem| blame_typo(problem, keys)),
         }
     }
@@ -189,7 +209,7 @@ impl<'de> Deserializer<'de> for Node<'_> {
     }
 
     fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {
-        self.visit_if(self.0.is_bool(), "true or false", visitor)
+        self.visit_if(self.value.is_bool(), "true or false", visitor)
     }
 
     fn deserialize_i64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {
@@ -202,41 +222,41 @@ impl<'de> Deserializer<'de> for Node<'_> {
 
     fn deserialize_u64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {
         // A seed that is too large for TOML is written as text.
-        match self.0.as_str().and_then(|text| text.parse::<u64>().ok()) {
+        match self.value.as_str().and_then(|text| text.parse::<u64>().ok()) {
             Some(number) if i64::try_from(number).is_err() => visitor.visit_u64(number),
             _ => visitor.visit_u64(self.whole("a whole number, 0 or more")?),
         }
     }
 
     fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {
-        let finite = self.0.is_integer() || self.0.as_float().is_some_and(f64::is_finite);
+        let finite = self.value.is_integer() || self.value.as_float().is_some_and(f64::is_finite);
         self.visit_if(finite, "a number", visitor)
     }
 
     fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {
-        self.visit_if(self.0.is_str() || self.0.is_datetime(), "text in quotes", visitor)
+        self.visit_if(self.value.is_str() || self.value.is_datetime(), "text in quotes", visitor)
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {
-        self.visit_if(self.0.is_array(), "a list", visitor)
+        self.visit_if(self.value.is_array(), "a list", visitor)
     }
 
     fn deserialize_tuple<V: Visitor<'de>>(self, length: usize, visitor: V) -> Result<V::Value, Problem> {
-        let right = self.0.as_array().is_some_and(|items| items.len() == length);
+        let right = self.value.as_array().is_some_and(|items| items.len() == length);
         self.visit_if(right, "a time and a value, such as [\"5m\", 900]", visitor)
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Problem> {
-        self.visit_if(self.0.is_table(), "a table", visitor)
+        self.visit_if(self.value.is_table(), "a table", visitor)
     }
 
     fn deserialize_struct<V: Visitor<'de>>(self, _: &str, known: Form, visitor: V) -> Result<V::Value, Problem> {
-        self.0.as_table().map_or(Ok(()), |keys| only(keys, known))?;
+        self.value.as_table().map_or(Ok(()), |keys| only(keys, known))?;
         self.deserialize_map(visitor)
     }
 
     fn deserialize_enum<V: Visitor<'de>>(self, _: &str, words: Form, visitor: V) -> Result<V::Value, Problem> {
-        match self.0 {
+        match self.value {
             Value::String(word) => {
                 let name = words.iter().find(|name| spells(word, name)).map_or(word.as_str(), |name| name);
                 visitor.visit_enum(StrDeserializer::new(name))
@@ -256,17 +276,17 @@ impl<'de> de::SeqAccess<'de> for Items<'_> {
     type Error = Problem;
 
     fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<Option<T::Value>, Problem> {
-        let read = |(index, item)| seed.deserialize(Node(item)).map_err(|problem| problem.under(&[index]));
+        let read = |(index, item)| seed.deserialize(Node::new(item)).map_err(|problem| problem.under(&[index]));
         self.0.next().map(read).transpose()
     }
 }
 
-struct Entries<'a> {
-    rest: toml::map::Iter<'a, String, Value>,
-    current: Option<(&'a String, &'a Value)>,
+struct Entries<'a, I> {
+    rest: I,
+    current: Option<(&'a String, Node<'a>)>,
 }
 
-impl<'de> de::MapAccess<'de> for Entries<'_> {
+impl<'de, 'a, I: Iterator<Item = (&'a String, Node<'a>)>> de::MapAccess<'de> for Entries<'a, I> {
     type Error = Problem;
 
     fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Result<Option<K::Value>, Problem> {
@@ -275,7 +295,7 @@ impl<'de> de::MapAccess<'de> for Entries<'_> {
     }
 
     fn next_value_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<T::Value, Problem> {
-        let (key, value) = self.current.expect("serde asks for a key before its value");
-        seed.deserialize(Node(value)).map_err(|problem| problem.under(&[key]))
+        let (key, node) = self.current.expect("serde asks for a key before its value");
+        seed.deserialize(node).map_err(|problem| problem.under(&[key]))
     }
 }
