@@ -21,7 +21,7 @@ enum Unit {
 }
 
 /// Each file's own duration is that of its short run.
-fn workloads(scratch: &Path) -> [(PathBuf, Unit); 8] {
+fn workloads(scratch: &Path) -> [(PathBuf, Unit); 10] {
     let write = |name: &str, text: &str| saved(scratch.join(name).with_extension("toml"), text);
     let trace = Trace::PLAIN.write(scratch.join("trace.csv"), 1_000_000);
     let replay = format!(
@@ -34,12 +34,14 @@ fn workloads(scratch: &Path) -> [(PathBuf, Unit); 8] {
     let tablets = Kind { seconds: 30, rows: 100_000_000, tablets: Some(100_000), rate: 1_000_000, ..Kind::SMALL };
     [
         (workload("keys"), Unit::Rows),
+        (workload("tables"), Unit::Rows),
         (workload("indexes"), Unit::Rows),
         (write("500-indexes", &Kind { seconds: 30, indexes: 500, ..Kind::SMALL }.scenario()), Unit::Rows),
         (write("100-streams", &streams.scenario()), Unit::Rows),
         (write("100000-tablets", &tablets.scenario()), Unit::Rows),
         (write("trace", &replay), Unit::Rows),
         (workload("events"), Unit::Calls),
+        (workload("datastore"), Unit::Calls),
         (workload("tombstones"), Unit::Calls),
     ]
 }
