@@ -102,19 +102,17 @@ impl<'p> Caller<'p> {
 
     #[inline(never)]
     fn attempt_batch(&mut self, point: &Point, call: &mut Call, now: Time, world: &mut World) -> Standing {
-        let (rows, parts_per_row) = (call.rows.len(), point.parts_per_row());
-        let calls = Calls {
-            rows: &call.rows,
-            rows_each: rows,
-            parts_per_row,
-            now,
-            is_retry: call.failed_attempts > 0,
-            revisions: call.revisions(),
-        };
-        self.routing.route(point, calls, world);
+        let (rows, parts_per_row, is_retry) = (call.rows.len(), point.parts_per_row(), call.failed_attempts > 0);
+        let revisions = call.revisions();
+        let calls = Calls { rows: &call.rows, rows_each: rows, parts_per_row, now, is_retry, revisions };
+        // The same code twice, in which the compiler drops the loops over rows when it knows that there is one.
+        match *calls.rows {
+            [row] => self.routing.route(point, Calls { rows: &[row], rows_each: 1, ..calls }, world),
+            _ => self.routing.route(point, calls, world),
+        }
         let mut attempt = Attempt { counts: self.routing.counts(point, 0..rows), ..call.attempt(now) };
         let parts = &mut self.routing.parts[..rows * parts_per_row];
-        self.service.draw_each(parts, calls.is_retry);
+        self.service.draw_each(parts, is_retry);
         world.send(parts, now, &mut attempt);
         self.settle(call, &mut attempt, now, world)
     }

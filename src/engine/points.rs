@@ -94,7 +94,7 @@ impl Routing {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn route_indexes(&mut self, point: &Point, column: Column, calls: Calls, world: &mut World) {
         let (count, stride) = (calls.rows.len(), point.values_per_row);
         if let PointOp::Update(edit) = &point.op {
@@ -139,6 +139,7 @@ impl Routing {
     }
 
     /// Routes the old and the new entry of each row whose entry changes.
+    #[inline(always)]
     fn route_changes(&mut self, column: Column, calls: Calls, world: &mut World) {
         let count = calls.rows.len();
         let (old, new, has_row) =
