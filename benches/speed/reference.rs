@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::measure::{best_of, binary, role, text};
 use crate::{inputs, peer, print_header};
 
-const PEER_REQUESTS: u64 = 24_000_000;
+const PEER_REQUESTS: u64 = 12_000_000;
 
 pub fn print(scratch: &Path) {
     let through_binary = |flags: &[&str]| {

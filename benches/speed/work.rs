@@ -47,11 +47,12 @@ fn workloads(scratch: &Path) -> [(PathBuf, Unit); 10] {
 }
 
 pub fn print(scratch: &Path) {
-    let baseline = peer_rate("baseline").0;
     print_header("Workload | Counted in | Library, short | Library, long | Binary, short | Binary, long");
     for (path, unit) in workloads(scratch) {
         let file = ScenarioFile::open(&path).unwrap();
         for variant in [None].into_iter().chain(file.variants().map(Some)) {
+            // A machine's speed drifts, so each row has a baseline from the same minute.
+            let baseline = peer_rate("baseline").0;
             let duration = file.resolve(variant, &[]).unwrap().duration.unwrap();
             let [short, long] = [duration, duration * 10].map(|duration| {
                 let duration = format!("duration={duration}");
