@@ -1,17 +1,24 @@
 /// Counting does not pay for fewer numbers than this.
 const FEWEST: usize = 64;
-/// With more than this under one highest byte, too many could be left out of order.
+/// From this many on, larger digits pay for themselves.
+const MANY: usize = 4096;
+/// With more than this under one highest digit, too many could be left out of order.
 const MOST_ALIKE: u32 = 512;
 
 /// Sorts numbers that are spread below `limit` in a third of the usual time: by counting, on their two
-/// highest bytes, which leaves only a few neighbours to be swapped.
+/// highest digits, which leaves only a few neighbours to be swapped.
 pub fn sort_spread(numbers: &mut [u64], limit: u64, spare: &mut Vec<u64>) {
-    if numbers.len() < FEWEST {
-        return numbers.sort_unstable();
+    match numbers.len() {
+        ..FEWEST => numbers.sort_unstable(),
+        FEWEST..MANY => sort_by_digits::<256>(numbers, limit, spare),
+        _ => sort_by_digits::<1024>(numbers, limit, spare),
     }
-    let shift = (limit | 1).ilog2().saturating_sub(15);
-    let digits = |number: u64| ((number >> shift) as u16).to_le_bytes().map(usize::from);
-    let mut starts = [[0u32; 256]; 2];
+}
+
+fn sort_by_digits<const BASE: usize>(numbers: &mut [u64], limit: u64, spare: &mut Vec<u64>) {
+    let shift = (limit | 1).ilog2().saturating_sub(2 * BASE.ilog2() - 1);
+    let digits = |number: u64| [(number >> shift) as usize % BASE, (number >> shift) as usize / BASE % BASE];
+    let mut starts = [[0u32; BASE]; 2];
     for [low, high] in numbers.iter().map(|&number| digits(number)) {
         starts[0][low] += 1;
         starts[1][high] += 1;
@@ -22,9 +29,9 @@ pub fn sort_spread(numbers: &mut [u64], limit: u64, spare: &mut Vec<u64>) {
     for starts in &mut starts {
         starts.iter_mut().fold(0, |before, count| before + std::mem::replace(count, before));
     }
-    let mut deal = |from: &[u64], to: &mut [u64], byte: usize| {
+    let mut deal = |from: &[u64], to: &mut [u64], digit: usize| {
         for &number in from {
-            let place = &mut starts[byte][digits(number)[byte]];
+            let place = &mut starts[digit][digits(number)[digit]];
             to[*place as usize] = number;
             *place += 1;
         }

@@ -183,6 +183,7 @@ impl<'s> Population<'s> {
         self.families[stored.family].given_values(&self.schema.tables[stored.family], field, rows, give);
         let overlay = &stored.overlay[field];
         if overlay.stored_entries() > 0 {
+            rows.iter().for_each(|row| overlay.prefetch(row.0));
             for (row, value) in rows.iter().zip(values.iter_mut().step_by(stride)) {
                 let set = overlay.get(row.0);
                 *value = std::hint::select_unpredictable(set == 0, *value, set.wrapping_sub(1));

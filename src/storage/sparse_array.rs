@@ -32,7 +32,9 @@ impl SparseArray {
 
     #[inline(always)]
     pub fn prefetch(&self, place: u64) {
-        prefetch_index(&self.near, place as usize);
+        if place < self.near.len() as u64 {
+            prefetch_index(&self.near, place as usize);
+        }
     }
 
     #[inline(always)]
