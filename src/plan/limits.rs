@@ -61,7 +61,7 @@ pub const WAITING_CALLS: Limit = limit(8_000_000, "calls waiting at once", WAIT_
 pub const WAITING_REQUESTS: Limit = limit(1_500_000, "requests of several steps under way at once", WAIT_LESS);
 pub const WAITING_MEGABYTES: Limit = limit(
     800,
-    "megabytes for the rows, scans and locks of waiting calls",
+    "megabytes for locks and for the rows and scans of waiting calls",
     "lower the rate, the `batch` or `limit`, or the client's deadline, attempts or `max_pending`",
 );
 pub const OPEN_WINDOWS: Limit = limit(30_000, "windows whose requests are still under way", "raise `slo.window`");
