@@ -120,7 +120,6 @@ impl<'p> Burst<'p> {
         let calls = Calls {
             rows: &self.rows,
             rows_each: self.rows_each,
-            parts_per_row: point.parts_per_row(),
             now,
             is_retry: false,
             revisions: Revisions { first: self.first_revision, times: &arrivals.times, rows_each: self.rows_each },

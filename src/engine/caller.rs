@@ -104,7 +104,7 @@ impl<'p> Caller<'p> {
     fn attempt_batch(&mut self, point: &Point, call: &mut Call, now: Time, world: &mut World) -> Standing {
         let (rows, parts_per_row, is_retry) = (call.rows.len(), point.parts_per_row(), call.failed_attempts > 0);
         let revisions = call.revisions();
-        let calls = Calls { rows: &call.rows, rows_each: rows, parts_per_row, now, is_retry, revisions };
+        let calls = Calls { rows: &call.rows, rows_each: rows, now, is_retry, revisions };
         // The same code twice, in which the compiler drops the loops over rows when it knows that there is one.
         match *calls.rows {
             [row] => self.routing.route(point, Calls { rows: &[row], rows_each: 1, ..calls }, world),

@@ -40,7 +40,6 @@ pub struct Scratch {
 pub struct Calls<'a> {
     pub rows: &'a [Row],
     pub rows_each: usize,
-    pub parts_per_row: usize,
     /// No call is sent earlier.
     pub now: Time,
     pub is_retry: bool,
@@ -69,7 +68,7 @@ pub fn route_lone_row(
 impl Routing {
     #[inline(always)]
     pub fn route(&mut self, point: &Point, calls: Calls, world: &mut World) {
-        let (rows, parts_per_row) = (calls.rows, calls.parts_per_row);
+        let (rows, parts_per_row) = (calls.rows, point.parts_per_row());
         grow(&mut self.parts, rows.len() * parts_per_row);
         grow(&mut self.has_row, rows.len());
         grow(&mut world.scratch.values, rows.len() * point.values_per_row);

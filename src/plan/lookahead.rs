@@ -72,9 +72,8 @@ fn lookahead(step: &Step, stream: &Stream, families: &[Traffic], schema: &Schema
 /// Whether all the keys that an insert can name have rows from the start.
 fn only_overwrites(step: &Step, schema: &Schema) -> bool {
     let (Some(table), Some(selection)) = (step.action.table(), step.rows.own()) else { return false };
-    let table = &schema.tables[table];
     matches!(selection.source, Source::Choices)
-        && table.combinations.as_ref().is_some_and(|keys| table.rows == keys.count)
+        && schema.tables[table].has_every_key()
         && selection.bounds.iter().all(|(_, bound)| matches!(bound, Bound::Any | Bound::Traced(_)))
 }
 

@@ -59,6 +59,6 @@ fn names_rows(bounds: &Bounds, table: &Table) -> bool {
         let binds_only_key =
             bounds.list.iter().all(|(field, bound)| keys.fields.contains(field) || matches!(bound, Bound::Traced(_)));
         let binds_whole_key = keys.fields.iter().all(|&field| bounds.get(field).is_some());
-        !bounds.list.is_empty() && binds_only_key && (binds_whole_key || table.rows == keys.count)
+        !bounds.list.is_empty() && binds_only_key && (binds_whole_key || table.has_every_key())
     })
 }

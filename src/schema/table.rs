@@ -73,6 +73,11 @@ pub struct Table {
 }
 
 impl Table {
+    /// Whether its key is made of choices, and it starts with a row for each combination of them.
+    pub fn has_every_key(&self) -> bool {
+        self.combinations.as_ref().is_some_and(|keys| keys.count == self.rows)
+    }
+
     pub fn own_keyspace(&self) -> KeyspaceId {
         KeyspaceId::at(self.keyspaces.start)
     }

@@ -31,10 +31,9 @@ impl<'p> Chooser<'p> {
         let choices = family.combinations.as_ref().map_or(&[][..], |combinations| &combinations.fields);
         let bound_of = |id| bounds.iter().find(|(bound, _)| *bound == id).map_or(&Bound::Any, |(_, bound)| bound);
         let others = bounds.iter().filter(|(id, _)| !choices.contains(id));
-        let has_every_key = family.combinations.as_ref().is_some_and(|keys| keys.count == table.rows);
         Self {
             traced_rows: match (choices, choices.first().map(|&id| bound_of(id))) {
-                ([_], Some(Bound::Traced(places))) if has_every_key => Some(places),
+                ([_], Some(Bound::Traced(places))) if table.has_every_key() => Some(places),
                 _ => None,
             },
             table: selection.table,
